@@ -116,6 +116,14 @@ Information MatrixReader::Decode(int record, Reading reading) const {
   return Information::FromMatrix(*matrix);
 }
 
+// Finding a matrix's rank takes longer than parsing it, and a run of records often shares one.
+const Information& MatrixReader::DecodeOnce(int record, Reading reading) {
+  const std::pair wanted(records_->values[record].matrix_begin, reading);
+  if (last_read_ != wanted) last_decoded_ = Decode(record, reading);
+  last_read_ = wanted;
+  return last_decoded_;
+}
+
 Information MatrixReader::Validate(int record, Information information, bool* repaired) {
   const Definiteness definiteness = DefinitenessOf(information);
   if (definiteness == Definiteness::kValid) return information;
@@ -166,7 +174,7 @@ Information MatrixReader::Read(int record) {
   const Reading reading = chosen_ || foreign ? readings_[source.file] : Reading::kInformation;
   if (foreign && !chosen_) guessed_[source.file].Add(record);
   bool changed = reading != Reading::kInformation;
-  Information information = Validate(record, Decode(record, reading), &changed);
+  Information information = Validate(record, DecodeOnce(record, reading), &changed);
   if (foreign) {
     const Rotation& measured = records_->values[record].pose.rotation;
     return PulledBack(information, OwnNumbersJacobian(type.group, measured), type.group, cost_);

@@ -1,6 +1,8 @@
 // Turns the numbers at the end of a record into valid information, in our order and frame.
 #pragma once
 
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "pgobench/graph/io/records.h"
@@ -23,6 +25,7 @@ class MatrixReader {
 
   Reading GuessReading(int begin, int end) const;
   Information Decode(int record, Reading reading) const;
+  const Information& DecodeOnce(int record, Reading reading);
   Information Validate(int record, Information information, bool* repaired);
   void Replace(int record, const Information& information);
 
@@ -33,6 +36,8 @@ class MatrixReader {
   bool chosen_;                    // Whether the user named the reading.
   std::vector<Reading> readings_;  // Per file. Unless chosen, only for TORO and iSAM records.
   std::vector<Tally> guessed_;     // Per file.
+  std::optional<std::pair<std::size_t, Reading>> last_read_;  // Where its numbers begin, and how.
+  Information last_decoded_;
   Tally assumed_;
   Tally rounded_;
   Tally repaired_;

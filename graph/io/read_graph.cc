@@ -89,6 +89,7 @@ class GraphBuilder {
     graph_.has_vertex.resize(graph_.size());
     vertex_records_.resize(graph_.size());
     graph_.edges.reserve(edges);
+    source_.edge_records.reserve(edges);
   }
 
   int IndexOf(PoseId id) const {

@@ -459,5 +459,17 @@ TEST(ReadGraph, ReadsThePublicGraphsQuirks) {
   EXPECT_EQ(ReadGraph(robots).counts.shared_edges, 161 - 87);
 }
 
+TEST(ReadGraph, ARepeatedMatrixIsJudgedForEachRecord) {
+  const std::string rows = " 1 0 0 4 0 0 5 0 6\n", indefinite = " 1 0 0 1 2 0 1 0 1\n";
+  const LoadedGraph loaded =
+      Parsed("EDGE_SE2 0 1" + rows + "EDGE_SE2 1 2 1 0 0 7 7 x 7 7 7\nEDGE_SE2 1 2" + rows +
+                 "EDGE2 2 3" + rows + "EDGE_SE2 3 4" + indefinite + "EDGE_SE2 4 5" + indefinite,
+             "repair=clip,skip_malformed=true");
+  ASSERT_EQ(loaded.graph.edges.size(), 5);
+  EXPECT_THAT(loaded.graph.edges[1].information.upper(), ElementsAre(4, 0, 0, 5, 0, 6));
+  EXPECT_THAT(loaded.graph.edges[2].information.upper(), ElementsAre(16, 0, 0, 25, 0, 36));
+  EXPECT_EQ(loaded.counts.repaired, 2);
+}
+
 }  // namespace
 }  // namespace pgo

@@ -110,16 +110,47 @@ void RequireFields(const LineReader& line, int fields, int other_choice = -1) {
                         line.size() - 1));
 }
 
-void ReadMatrixFields(const LineReader& line, int first, int size, RecordValues* values,
-                      std::vector<double>* numbers) {
-  values->matrix_begin = numbers->size();
-  values->matrix_size = size;
-  values->matrix_column = line[first].data() - line[0].data();
-  for (int k = 0; k < size; ++k) numbers->push_back(line.Real(first + k));
+// Many front-ends give every edge the same matrix. A run of them is parsed and stored once.
+class MatrixParser {
+ public:
+  MatrixParser(std::size_t lines, std::vector<double>* numbers)
+      : lines_(lines), numbers_(numbers) {}
+
+  void Parse(const LineReader& line, int first, int size, RecordValues* values) {
+    const std::string_view text(line[first].begin(), line[first + size - 1].end());
+    if (text != last_text_) {
+      if (numbers_->empty()) numbers_->reserve(lines_ * size);
+      const std::size_t begin = numbers_->size();
+      for (int k = 0; k < size; ++k) numbers_->push_back(line.Real(first + k));
+      last_text_ = text;
+      last_begin_ = begin;
+    }
+    values->matrix_begin = last_begin_;
+    values->matrix_size = size;
+    values->matrix_column = text.data() - line[0].data();
+  }
+
+ private:
+  std::size_t lines_;
+  std::vector<double>* numbers_;
+  std::string_view last_text_;
+  std::size_t last_begin_ = 0;
+};
+
+// An estimate from above, for reserving memory.
+std::size_t MostRecordsIn(std::string_view text) {
+  // No record is shorter than this, so blank lines cannot inflate the reservation.
+  const std::size_t most = text.size() / 16;
+  std::size_t lines = 1;
+  for (std::size_t end = text.find('\n'); end != std::string_view::npos && lines < most;
+       end = text.find('\n', end + 1)) {
+    ++lines;
+  }
+  return lines;
 }
 
 // "i j 2", then twice "EDGE_SE2 weight i j x y θ" and a matrix: a loop and its null hypothesis.
-RecordValues ReadMixture(const LineReader& line, std::vector<double>* numbers) {
+RecordValues ReadMixture(const LineReader& line, MatrixParser* matrices) {
   constexpr int kMeasurement = 8;
   constexpr int kComponent = 13;
   RequireFields(line, 4 + 2 * kComponent);
@@ -134,12 +165,11 @@ RecordValues ReadMixture(const LineReader& line, std::vector<double>* numbers) {
                       .pose = ReadPose(line, kMeasurement, Spelling::kPlanar)};
   const int matrix = kMeasurement + 3;
   const bool first_is_null = line.Real(matrix) < line.Real(matrix + kComponent);
-  ReadMatrixFields(line, matrix + (first_is_null ? kComponent : 0), 6, &values, numbers);
+  matrices->Parse(line, matrix + (first_is_null ? kComponent : 0), 6, &values);
   return values;
 }
 
-RecordValues ReadFactor(const LineReader& line, const RecordType& type,
-                        std::vector<double>* numbers) {
+RecordValues ReadFactor(const LineReader& line, const RecordType& type, MatrixParser* matrices) {
   const int ids = type.role == Role::kEdge ? 2 : 1;
   const int infix = type.infix == Infix::kNothing ? 0 : type.infix == Infix::kOffsets ? ids : 1;
   const int pose = 1 + ids + infix;
@@ -153,12 +183,11 @@ RecordValues ReadFactor(const LineReader& line, const RecordType& type,
     values.infix = {line.Id(1 + ids), line.Id(pose - 1)};
   }
   values.pose = ReadPose(line, pose, type.spelling);
-  if (line.size() > matrix) ReadMatrixFields(line, matrix, entries, &values, numbers);
+  if (line.size() > matrix) matrices->Parse(line, matrix, entries, &values);
   return values;
 }
 
-RecordValues ReadValues(const LineReader& line, const RecordType& type,
-                        std::vector<double>* numbers) {
+RecordValues ReadValues(const LineReader& line, const RecordType& type, MatrixParser* matrices) {
   const int pose_end = 2 + FieldsOf(type.spelling);
   switch (type.role) {
     case Role::kVertex:
@@ -174,8 +203,8 @@ RecordValues ReadValues(const LineReader& line, const RecordType& type,
     }
     case Role::kEdge:
     case Role::kPrior:
-      if (type.infix == Infix::kMixture) return ReadMixture(line, numbers);
-      if (type.dialect != Dialect::kSim3Quat) return ReadFactor(line, type, numbers);
+      if (type.infix == Infix::kMixture) return ReadMixture(line, matrices);
+      if (type.dialect != Dialect::kSim3Quat) return ReadFactor(line, type, matrices);
       RequireFields(line, 10);
       return {.ids = {line.Id(8), line.Id(9)}, .pose = ReadPose(line, 1, type.spelling)};
     case Role::kEquivalence:
@@ -242,12 +271,10 @@ Records ParseRecords(const Options& options, GraphSource* source, LoadedGraph* l
   const bool skip_malformed = options.Bool("skip_malformed");
   Records records;
   std::size_t lines = 0;
-  for (const TextFile& file : source->files) {
-    // No record is shorter than this, so blank lines cannot inflate the reservation.
-    lines += std::min<std::size_t>(std::ranges::count(file.text, '\n') + 1, file.text.size() / 16);
-  }
+  for (const TextFile& file : source->files) lines += MostRecordsIn(file.text);
   records.values.reserve(std::min<std::size_t>(lines, kMostRecords));
   source->records.reserve(records.values.capacity());
+  MatrixParser matrices(records.values.capacity(), &records.numbers);
 
   std::string first_unknown;
   std::string first_malformed;
@@ -266,7 +293,7 @@ Records ParseRecords(const Options& options, GraphSource* source, LoadedGraph* l
       }
       if (type->role == Role::kAttachment) continue;
       try {
-        records.values.push_back(ReadValues(line, *type, &records.numbers));
+        records.values.push_back(ReadValues(line, *type, &matrices));
       } catch (const InputError& error) {
         // A decimal comma spoils every line, so skipping is no way on.
         if (!skip_malformed && line.record().find(',') != std::string_view::npos) throw;
@@ -279,7 +306,9 @@ Records ParseRecords(const Options& options, GraphSource* source, LoadedGraph* l
       for (int k = 2; type->role == Role::kFix && k < line.size(); ++k) {
         records.values.push_back({.ids = {line.Id(k)}});
       }
-      source->records.resize(records.values.size(), {type, line.record(), file, line.number()});
+      while (source->records.size() < records.values.size()) {
+        source->records.push_back({type, line.record(), file, line.number()});
+      }
       if (records.values.size() > kMostRecords) {
         line.Fail(fmt::format("the graph has more records than the limit of {}", kMostRecords));
       }

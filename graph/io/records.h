@@ -85,7 +85,7 @@ struct RecordValues {
   std::array<PoseId, 2> ids{};  // A prior has its one id twice.
   std::array<std::uint64_t, 2> infix{};
   Pose pose;
-  std::size_t matrix_begin = 0;  // Into Records::numbers.
+  std::size_t matrix_begin = 0;  // Into Records::numbers. Equal matrices may share it.
   int matrix_size = 0;           // 0 if the line has none.
   int matrix_column = 0;         // Where the matrix starts in the record's text.
 };
