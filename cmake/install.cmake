@@ -19,9 +19,9 @@ foreach(folder graph generators metrics solvers harness tools)
   endforeach()
 endforeach()
 
-# What every build needs, less the header-only libraries that stay inside our sources.
+# What every build needs, less the libraries whose headers alone our sources use.
 file(STRINGS cmake/dependencies.cmake dependencies REGEX "^find_package")
-list(FILTER dependencies EXCLUDE REGEX "CLI11|Boost")
+list(FILTER dependencies EXCLUDE REGEX "CLI11|Boost|CURL|LibArchive")
 list(TRANSFORM dependencies REPLACE "find_package(.*) REQUIRED" "find_dependency\\1")
 list(JOIN dependencies "\n" dependencies)
 

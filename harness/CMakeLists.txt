@@ -1,6 +1,9 @@
 pgo_library(harness
   PUBLIC pgo_solvers pgo_generators pgo_metrics nlohmann_json::nlohmann_json
-  PRIVATE Boost::headers CURL::libcurl OpenSSL::Crypto LibArchive::LibArchive)
+  PRIVATE Boost::headers OpenSSL::Crypto ${CMAKE_DL_LIBS})
+# Their headers alone: catalogue/shared_library.h loads these two on first use.
+target_include_directories(pgo_harness SYSTEM PRIVATE
+  $<TARGET_PROPERTY:CURL::libcurl,INTERFACE_INCLUDE_DIRECTORIES> ${LibArchive_INCLUDE_DIRS})
 pgo_tests(harness LINK pgo_graph_testing)
 
 # pgo_generated_source(<name> <folder> <inputs>...)
