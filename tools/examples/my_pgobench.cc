@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "pgobench/solvers/local/optimizer.h"
+#include "pgobench/solvers/one_blas_thread.h"
 #include "pgobench/tools/main.h"
 
 namespace {

@@ -6,6 +6,7 @@
 
 #include "pgobench/graph/files.h"
 #include "pgobench/graph/io/write_graph.h"
+#include "pgobench/solvers/one_blas_thread.h"
 #include "pgobench/solvers/solution.h"
 #include "pgobench/solvers/solver.h"
 

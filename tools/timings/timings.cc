@@ -11,6 +11,7 @@
 #include "pgobench/solvers/adapters/ceres_covariance.h"
 #include "pgobench/solvers/linear/pattern.h"
 #include "pgobench/solvers/marginals.h"
+#include "pgobench/solvers/one_blas_thread.h"
 #include "pgobench/solvers/problem.h"
 #include "pgobench/solvers/solution.h"
 
