@@ -5,6 +5,7 @@
 
 #include "pgobench/graph/cost.h"
 #include "pgobench/graph/disjoint_sets.h"
+#include "pgobench/solvers/consensus/median.h"
 #include "pgobench/solvers/robust/cycles.h"
 #include "pgobench/solvers/robust/selection.h"
 
@@ -71,8 +72,7 @@ std::optional<double> LoopLinks::MedianOverRare(
     if (link.Chance(Dof(graph_->group)) < kRareChance && link.chi2 > 0) rare.push_back(value(link));
   }
   if (std::ssize(rare) < 5 + 5 * kRareChance * std::ssize(links_)) return std::nullopt;
-  std::nth_element(rare.begin(), rare.begin() + std::ssize(rare) / 2, rare.end());
-  return rare[rare.size() / 2];
+  return MedianInPlace(rare);
 }
 
 std::optional<double> LoopLinks::Scale() const {

@@ -27,16 +27,18 @@ constexpr double kDecisiveEvidence = 1;  // Nats.
 // Exhibits are of five kinds: inner ones, and clusters of 1, 2 to 3, 4 to 9, and more loops. These
 // are their chances of being true before the graph has shown anything.
 constexpr int kKinds = 5;
-
-constexpr int kLongRun = 20;
-constexpr double kPlainFit = 4;
 constexpr std::array<double, kKinds> kFirstChance = {0.9, 0.85, 0.85, 0.85, 0.85};
 constexpr double kFirstLookAlikeShare = 0.5;
 // What such a first guess weighs, in exhibits.
 constexpr double kGuessWeight = 2;
 // However clean the rest of the graph, a heavy tail must not excuse an error as large as an
-// unrelated match's: the odds of one are at least this, over the square of the tail's freedom.
+// unrelated match's: the odds of one are at least this, over the square of the tail's freedom,
+// which counts as 4 if it is less.
 constexpr double kLeastUnrelatedOdds = 0.2;
+// A distant cluster whose misfit is at most kPlainFit has its odds of being unrelated divided by
+// its loops, of which up to kLongRun count.
+constexpr int kLongRun = 20;
+constexpr double kPlainFit = 4;
 
 int KindOf(const Exhibit& exhibit) {
   if (exhibit.inner) return 0;

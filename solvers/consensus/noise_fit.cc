@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "pgobench/solvers/consensus/median.h"
+
 namespace pgo::consensus {
 namespace {
 
@@ -44,11 +46,6 @@ void SampleEvenly(const std::vector<const Exhibit*>& checks, std::size_t most,
   }
 }
 
-double MedianOf(std::vector<double> values) {
-  std::nth_element(values.begin(), values.begin() + std::ssize(values) / 2, values.end());
-  return values[values.size() / 2];
-}
-
 }  // namespace
 
 std::optional<NoiseFit> FitNoise(const std::vector<const Exhibit*>& kept,
@@ -65,8 +62,8 @@ std::optional<NoiseFit> FitNoise(const std::vector<const Exhibit*>& kept,
     scales.push_back(each.exhibit->check.Chi2() / each.exhibit->check.dof);
     spreads.push_back(each.exhibit->check.spread[each.exhibit->check.dof - 1]);
   }
-  const double spread = MedianOf(spreads), floor = kRounding * spread;
-  const double middle = std::max(MedianOf(scales), floor);
+  const double spread = MedianInPlace(spreads), floor = kRounding * spread;
+  const double middle = std::max(MedianInPlace(scales), floor);
 
   const Noise centre = expected.value_or(Noise{});
   NoiseFit best;

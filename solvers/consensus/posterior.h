@@ -11,8 +11,7 @@ namespace pgo::consensus {
 
 struct Checks {
   // A kept edge is checked against the others, as if it were left out. Of the odometry, only the
-  // first
-  // edge of each bare stretch is checked: the rest of the stretch would say the same.
+  // first edge of each bare stretch is checked: the rest of the stretch would say the same.
   std::vector<Check> edges;
   // Of each cluster: all its edges are let move as one rigid body, and that motion is the
   // innovation.

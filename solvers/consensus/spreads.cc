@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "pgobench/solvers/consensus/median.h"
+
 namespace pgo::consensus {
 namespace {
 
@@ -30,9 +32,7 @@ SmallVector TypicalSizes(Group group, const Poses& motions) {
     for (int axis = 0; axis < dim; ++axis) by_axis[axis][k] = std::abs(all[axis]);
   }
   for (int axis = 0; axis < dim; ++axis) {
-    double* values = by_axis[axis].data();
-    std::nth_element(values, values + motions.size() / 2, values + motions.size());
-    sizes[axis] = values[motions.size() / 2] / kMedianOfNormal;
+    sizes[axis] = MedianInPlace(std::span(by_axis[axis]).first(motions.size())) / kMedianOfNormal;
   }
   return sizes;
 }
