@@ -1,6 +1,10 @@
 #include "pgobench/solvers/linear/selected_inverse.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
+#include <memory>
+#include <utility>
 
 #include "pgobench/solvers/linear/block_size.h"
 #include "pgobench/solvers/linear/panel_kernels.h"
@@ -9,30 +13,43 @@
 namespace pgo {
 namespace {
 
-// Copies the inverse's blocks among a supernode's rows below its own into `window`, a dense
-// symmetric matrix over all its rows. They are all in the panels of its ancestors.
+// A supernode's window is the inverse over all its rows, as a dense symmetric matrix. The rows
+// below its own are among its parent's, so this copies that part from the parent's window.
 template <int B>
-void GatherWindow(const Pattern& pattern, int s, const double* values, double* window) {
-  const std::span<const int> rows = pattern.Rows(s);
-  const int height = static_cast<int>(rows.size());
-  const std::ptrdiff_t stride = height * B;
-  for (int column = pattern.supernodes[s].width; column < height; ++column) {
-    const int owner = pattern.supernode_of[rows[column]];
-    const Pattern::Supernode& node = pattern.supernodes[owner];
-    const std::ptrdiff_t from_stride = node.height * B;
-    const int* owner_rows = pattern.Rows(owner).data();
-    int slot = rows[column] - node.first;
-    const double* from = values + node.panel * B * B + slot * B * from_stride;
-    for (int row = column; row < height; ++row) {
-      while (owner_rows[slot] != rows[row]) ++slot;
+void GatherWindow(const Pattern& pattern, int s, const double* parent_window, double* window,
+                  std::vector<int>* slots) {
+  const Pattern::Supernode& node = pattern.supernodes[s];
+  const std::span<const int> parent_rows = pattern.Rows(node.parent);
+  slots->clear();
+  auto found = parent_rows.begin();
+  for (const int row : pattern.Rows(s).subspan(node.width)) {
+    found = std::lower_bound(found, parent_rows.end(), row);
+    slots->push_back(static_cast<int>(found - parent_rows.begin()));
+  }
+  const std::ptrdiff_t stride = node.height * B, parent_stride = std::ssize(parent_rows) * B;
+  for (int column = 0; column < std::ssize(*slots); ++column) {
+    const double* from = parent_window + (*slots)[column] * B * parent_stride;
+    double* to = window + (node.width + column) * B * stride + node.width * B;
+    for (const int slot : *slots) {
       for (int c = 0; c < B; ++c) {
-        for (int r = 0; r < B; ++r) {
-          const double value = from[c * from_stride + slot * B + r];
-          window[(column * B + c) * stride + row * B + r] = value;
-          window[(row * B + r) * stride + column * B + c] = value;
-        }
+        std::memcpy(to + c * stride, from + c * parent_stride + slot * B, B * sizeof(double));
       }
+      to += B;
     }
+    // Rounding leaves a diagonal block slightly asymmetric, which must not add up down the tree.
+    double* diagonal = window + (node.width + column) * B * (stride + 1);
+    for (int c = 0; c < B; ++c) {
+      for (int r = 0; r < c; ++r) diagonal[r * stride + c] = diagonal[c * stride + r];
+    }
+  }
+}
+
+// to[row · to_stride + c] = from[c · from_stride + row], for B columns.
+template <int B>
+void CopyTransposed(const double* from, std::ptrdiff_t from_stride, int rows, double* to,
+                    std::ptrdiff_t to_stride) {
+  for (int row = 0; row < rows; ++row, to += to_stride) {
+    for (int c = 0; c < B; ++c) to[c] = from[c * from_stride + row];
   }
 }
 
@@ -57,16 +74,20 @@ void InvertSupernode(const Eigen::MatrixXd& l, double* window, double* scratch) 
           inverse[r][c] -= l(k + r, k + m) * inverse[m][c] * inverse[r][r];
       }
     }
-    // Yᵀ, for Y = −L[after, k] L[k, k]⁻¹, waits in the window's rows k, where Product can read it.
-    for (int row = after; row < size; ++row) {
+    const double* below = l.data() + static_cast<std::ptrdiff_t>(k) * size + after;
+    panel::ForRows<double>(0, count, [&]<int L>(int row) {
       for (int c = 0; c < B; ++c) {
-        double y = 0;
-        for (int m = c; m < B; ++m) y -= l(row, k + m) * inverse[m][c];
-        z(k + c, row) = scratch[c * size + row - after] = y;
+        panel::Vector<double, L> y = {};
+        for (int m = c; m < B; ++m) y -= panel::Load<L>(below + m * size + row) * inverse[m][c];
+        panel::Store(scratch + c * size + row, y);
       }
-    }
+    });
     if (count > 0) {
+      // Yᵀ, for Y = −L[after, k] L[k, k]⁻¹, waits in the window's rows k, where Product can read
+      // it.
+      CopyTransposed<B>(scratch, size, count, &z(k, after), size);
       panel::Product<B>(&z(after, after), &z(k, after), size, count, count, sums, sums_stride);
+      CopyTransposed<B>(sums, sums_stride, count, &z(k, after), size);
     }
     for (int c = 0; c < B; ++c) {
       double own[B] = {};
@@ -75,44 +96,98 @@ void InvertSupernode(const Eigen::MatrixXd& l, double* window, double* scratch) 
         z(k + r, k + c) = -own[r];
         for (int m = 0; m < B; ++m) z(k + r, k + c) += inverse[m][r] * inverse[m][c];
       }
-      for (int row = after; row < size; ++row) {
-        z(row, k + c) = z(k + c, row) = sums[c * sums_stride + row - after];
-      }
+      std::copy_n(sums + c * sums_stride, count, &z(k, k + c) + B);
     }
+  }
+}
+
+// Calls visit(s, parent's window, its own) with parents first. A window is kept until its last
+// child has read it. That child is the one with most descendants, so few are kept at any time.
+template <class Visit>
+void DescendWithWindows(const Pattern& pattern, int block_size, const Visit& visit) {
+  // A stand-in root, at the index `count`, is the parent of the real ones.
+  const int count = pattern.size();
+  std::vector<int> weight(count + 1, 1), first_child(count + 1, -1), next_sibling(count, -1);
+  for (int s = 0; s < count; ++s) {
+    const int parent = pattern.supernodes[s].parent < 0 ? count : pattern.supernodes[s].parent;
+    weight[parent] += weight[s];
+    int& first = first_child[parent];
+    int& place = first < 0 || weight[s] >= weight[first] ? first : next_sibling[first];
+    next_sibling[s] = std::exchange(place, s);
+  }
+  // Each has room for the largest, of which only the pages that it comes to use are ever touched.
+  const std::size_t side = pattern.tallest * block_size + panel::kLanes<double>;
+  std::vector<std::unique_ptr<double[]>> windows(std::bit_width(static_cast<unsigned>(count)) + 2);
+  struct Pending {
+    int supernode;
+    int level;  // Of its parent's window.
+    bool last;
+  };
+  std::vector<Pending> stack;
+  const auto push_children = [&](int s, int level) {
+    for (int child = first_child[s]; child >= 0; child = next_sibling[child]) {
+      stack.push_back({child, level, child == first_child[s]});
+    }
+  };
+  for (push_children(count, 0); !stack.empty();) {
+    const auto [s, level, last] = stack.back();
+    stack.pop_back();
+    std::unique_ptr<double[]>& window = windows[level + 1];
+    if (!window) window = std::make_unique_for_overwrite<double[]>(side * side);
+    visit(s, windows[level].get(), window.get());
+    if (last) window.swap(windows[level]);
+    push_children(s, last ? level : level + 1);
   }
 }
 
 }  // namespace
 
 SelectedInverse::SelectedInverse(const SupernodalCholesky& factor, int block_size)
-    : pattern_(&factor.pattern()),
-      block_size_(block_size),
-      values_(pattern_->blocks() * block_size * block_size) {
-  const std::size_t side = pattern_->tallest * block_size + panel::kLanes<double>;
-  std::vector<double> window(side * side), scratch(2 * side * block_size);
+    : pattern_(&factor.pattern()), block_size_(block_size), starts_{0} {
+  for (int column = 0; column < pattern_->nodes(); ++column) {
+    rows_.push_back(column);
+    for (const Pattern::Entry& entry : pattern_->Entries(column)) rows_.push_back(entry.row);
+    const auto first = rows_.begin() + starts_.back();
+    std::sort(first, rows_.end());
+    rows_.erase(std::unique(first, rows_.end()), rows_.end());
+    starts_.push_back(static_cast<int>(rows_.size()));
+  }
+  values_.resize(rows_.size() * block_size * block_size);
+
+  std::vector<double> scratch(2 *
+                              (pattern_->tallest * block_size + panel::kLanes<double>)*block_size);
+  std::vector<int> slots;
   ForBlockSize(block_size, [&]<int B>() {
-    for (int s = pattern_->size() - 1; s >= 0; --s) {
-      const Eigen::MatrixXd l = factor.Panel(s);
-      GatherWindow<B>(*pattern_, s, values_.data(), window.data());
-      InvertSupernode<B>(l, window.data(), scratch.data());
-      std::copy_n(window.data(), l.size(), &values_[pattern_->supernodes[s].panel * B * B]);
-    }
+    DescendWithWindows(*pattern_, B, [&](int s, const double* parent_window, double* window) {
+      const Pattern::Supernode& node = pattern_->supernodes[s];
+      if (node.parent >= 0) GatherWindow<B>(*pattern_, s, parent_window, window, &slots);
+      InvertSupernode<B>(factor.Panel(s), window, scratch.data());
+      const std::span<const int> rows = pattern_->Rows(s);
+      const std::ptrdiff_t stride = node.height * B;
+      for (int column = 0; column < node.width; ++column) {
+        for (std::size_t k = starts_[node.first + column]; k < starts_[node.first + column + 1];
+             ++k) {
+          const auto slot = std::ranges::lower_bound(rows, rows_[k]) - rows.begin();
+          for (int c = 0; c < B; ++c) {
+            std::memcpy(&values_[(k * B + c) * B], window + (column * B + c) * stride + slot * B,
+                        B * sizeof(double));
+          }
+        }
+      }
+    });
   });
 }
 
 SelectedInverse::Block SelectedInverse::At(int row_node, int column_node) const {
   const int row = pattern_->position[row_node], column = pattern_->position[column_node];
   const auto [left, low] = std::minmax(row, column);
-  const int s = pattern_->supernode_of[left];
-  const std::span<const int> rows = pattern_->Rows(s);
-  const std::ptrdiff_t size = block_size_, stride = std::ssize(rows) * size;
-  const double* from = &values_[pattern_->supernodes[s].panel * size * size] +
-                       (left - rows.front()) * size * stride +
-                       (std::ranges::lower_bound(rows, low) - rows.begin()) * size;
+  const auto found =
+      std::lower_bound(rows_.begin() + starts_[left], rows_.begin() + starts_[left + 1], low);
+  const std::ptrdiff_t size = block_size_;
+  const double* from = &values_[(found - rows_.begin()) * size * size];
   Block block(size, size);
   for (int c = 0; c < size; ++c) {
-    for (int r = 0; r < size; ++r)
-      (row < column ? block(c, r) : block(r, c)) = from[c * stride + r];
+    for (int r = 0; r < size; ++r) (row < column ? block(c, r) : block(r, c)) = from[c * size + r];
   }
   return block;
 }

@@ -6,8 +6,8 @@
 
 namespace pgo {
 
-// The blocks of A⁻¹ that lie in the factor's pattern, by Takahashi's recurrence. It takes about
-// twice as long as the factorization, and as much memory. The factor must outlive this.
+// The blocks of A⁻¹ where A has blocks, by Takahashi's recurrence. It takes about twice as long as
+// the factorization. The factor must outlive this.
 class SelectedInverse {
  public:
   using Block = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::DontAlign, 7, 7>;
@@ -20,7 +20,10 @@ class SelectedInverse {
  private:
   const Pattern* pattern_;
   int block_size_;
-  std::vector<double> values_;  // Laid out as the factor's panels.
+  // The lower triangle by columns, in the factor's order.
+  std::vector<int> starts_;
+  std::vector<int> rows_;
+  std::vector<double> values_;
 };
 
 }  // namespace pgo
