@@ -98,10 +98,6 @@ class CyclesOf final : public Cycles {
     Matrix noise_on_the_right;
   };
 
-  static Vector Solve(const Eigen::LLT<Matrix>& factor, const Vector& right) {
-    return factor.solve(right);
-  }
-
   static Matrix Transport(const Matrix& adjoint, const Matrix& covariance) {
     const Matrix half = adjoint.lazyProduct(covariance);
     return half.lazyProduct(adjoint.transpose());
@@ -121,7 +117,7 @@ class CyclesOf final : public Cycles {
       throw SolveError("an edge's information has no inverse under this cost");
     }
     Matrix covariance;
-    for (int k = 0; k < N; ++k) covariance.col(k) = Solve(factor, Vector::Unit(k));
+    for (int k = 0; k < N; ++k) covariance.col(k) = factor.solve(Vector::Unit(k));
     const Pose frame = from * Pose{.translation = step.motion.translation};
     return Transport(FreeAdjoint(group_, frame), covariance);
   }
@@ -130,18 +126,35 @@ class CyclesOf final : public Cycles {
     return drift_[std::max(one, other)] - drift_[std::min(one, other)];
   }
 
-  double Distance(const Pose& cycle, const Matrix& covariance,
-                  double* log_determinant = nullptr) const {
+  double Distance(const Pose& cycle, Matrix covariance, double* log_determinant = nullptr) const {
     const SmallVector tangent = Log(group_, cycle);
     Vector error;
     for (int k = 0; k < N; ++k) error[k] = tangent[FreeAxis(N, k)];
-    const Eigen::LLT<Matrix> factor(covariance);
-    if (factor.info() != Eigen::Success) {
-      if (log_determinant) return kUnbounded;
-      throw SolveError("a cycle's covariance is too ill-conditioned to test");
+    // An LDLᵀ that carries the error along. pcm spends its time here, and Eigen's takes twice as
+    // long.
+    double distance = 0, determinant_root = 1;
+#pragma GCC unroll 7
+    for (int k = 0; k < N; ++k) {
+      const double pivot = covariance(k, k);
+      if (pivot <= 0) {
+        if (log_determinant) return kUnbounded;
+        throw SolveError("a cycle's covariance is too ill-conditioned to test");
+      }
+      if (log_determinant) determinant_root *= std::sqrt(pivot);
+      const double inverse = 1 / pivot;
+      distance += error[k] * error[k] * inverse;
+#pragma GCC unroll 7
+      for (int row = k + 1; row < N; ++row) {
+        const double ratio = covariance(row, k) * inverse;
+        error[row] -= ratio * error[k];
+#pragma GCC unroll 7
+        for (int column = k + 1; column <= row; ++column) {
+          covariance(row, column) -= ratio * covariance(column, k);
+        }
+      }
     }
-    if (log_determinant) *log_determinant = 2 * std::log(factor.matrixLLT().diagonal().prod());
-    return error.dot(Solve(factor, error));
+    if (log_determinant) *log_determinant = 2 * std::log(determinant_root);
+    return distance;
   }
 
   Group group_;
