@@ -1,6 +1,7 @@
 #include "pgobench/solvers/consensus/resemblance.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace pgo::consensus {
@@ -24,10 +25,13 @@ Resemblance::Resemblance(const PoseGraph& graph, const std::vector<double>& odds
   units_ = SmallVector::Constant(ResidualDim(graph.group), 1e-12);
   for (const auto& [loops, examples] : {std::pair{&truths, &true_}, {&falsehoods, &false_}}) {
     const std::size_t count = std::min(loops->size(), kMostExamples);
+    examples->motions.resize(count, units_.size());
     for (std::size_t k = 0; k < count; ++k) {
       const int loop = (*loops)[k * loops->size() / count];
-      examples->push_back({MotionOf(loop), cluster_of_[loop]});
-      units_ += examples->back().motion.cwiseAbs() / count;
+      const SmallVector motion = MotionOf(loop);
+      examples->motions.row(k) = motion.transpose();
+      examples->clusters.push_back(cluster_of_[loop]);
+      units_ += motion.cwiseAbs() / count;
     }
   }
 }
@@ -37,21 +41,34 @@ SmallVector Resemblance::MotionOf(int loop) const {
   return Log(graph_->group, edge.from < edge.to ? edge.measurement : Inverse(edge.measurement));
 }
 
-double Resemblance::LogDensity(const std::vector<Example>& examples, int loop) const {
-  const SmallVector motion = MotionOf(loop);
-  std::vector<double> distances;
-  for (const Example& example : examples) {
-    if (example.cluster == cluster_of_[loop]) continue;
-    distances.push_back((example.motion - motion).cwiseQuotient(units_).squaredNorm());
+double Resemblance::LogDensity(const Examples& examples, const SmallVector& motion,
+                               int cluster) const {
+  Eigen::Array<double, Eigen::Dynamic, 1, 0, kMostExamples> distances;
+  distances.setZero(examples.motions.rows());
+  for (int axis = 0; axis < motion.size(); ++axis) {
+    distances += ((examples.motions.col(axis) - motion[axis]) * (1 / units_[axis])).square();
   }
-  if (distances.size() < kFewestExamples) return -kUnbounded;
-  std::nth_element(distances.begin(), distances.begin() + kNeighbour - 1, distances.end());
-  return -std::log(distances.size()) -
-         motion.size() / 2.0 * std::log(distances[kNeighbour - 1] + 1e-4);
+  std::array<double, kNeighbour> nearest;  // Ascending.
+  nearest.fill(kUnbounded);
+  std::size_t count = distances.size();
+  for (int k = 0; k < distances.size(); ++k) {
+    if (examples.clusters[k] == cluster) {
+      --count;
+    } else if (double distance = distances[k]; distance < nearest.back()) {
+      for (double& kept : nearest) {
+        if (distance < kept) std::swap(distance, kept);
+      }
+    }
+  }
+  if (count < kFewestExamples) return -kUnbounded;
+  return -std::log(count) - motion.size() / 2.0 * std::log(nearest.back() + 1e-4);
 }
 
 double Resemblance::Of(int loop) const {
-  const double if_true = LogDensity(true_, loop), if_false = LogDensity(false_, loop);
+  if (std::min(true_.clusters.size(), false_.clusters.size()) < kFewestExamples) return 0;
+  const SmallVector motion = MotionOf(loop);
+  const double if_true = LogDensity(true_, motion, cluster_of_[loop]);
+  const double if_false = LogDensity(false_, motion, cluster_of_[loop]);
   if (std::isinf(if_true) || std::isinf(if_false)) return 0;
   return std::clamp(if_true - if_false, -kMostResemblance, kMostResemblance);
 }

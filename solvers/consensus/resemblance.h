@@ -18,17 +18,17 @@ class Resemblance {
   double Of(int loop) const;
 
  private:
-  struct Example {
-    SmallVector motion;
-    int cluster;
+  struct Examples {
+    Eigen::ArrayXXd motions;  // One a row, so that an axis of all of them is compared at once.
+    std::vector<int> clusters;
   };
   SmallVector MotionOf(int loop) const;
   // Negative infinity without enough examples.
-  double LogDensity(const std::vector<Example>& examples, int loop) const;
+  double LogDensity(const Examples& examples, const SmallVector& motion, int cluster) const;
 
   const PoseGraph* graph_;
   std::vector<int> cluster_of_;
-  std::vector<Example> true_, false_;
+  Examples true_, false_;
   SmallVector units_;
 };
 
