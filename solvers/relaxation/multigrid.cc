@@ -1,12 +1,11 @@
 #include "pgobench/solvers/relaxation/multigrid.h"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <map>
 #include <numeric>
 #include <utility>
-
-#include <Eigen/Cholesky>
 
 #include "pgobench/solvers/linear/cholesky.h"
 #include "pgobench/solvers/problem.h"
@@ -116,10 +115,40 @@ SmallMatrix Interpolation(Group group, const Pose& a, const Pose& b, const Pose&
   return weight;
 }
 
+// out += factor · A B, or with Aᵀ, for column-major A of N × N and B of N × kColumns. Eigen moves
+// blocks of 3 × 3 in overlapping halves, which stalls the processor at every product.
+template <int N, int kColumns, bool kTransposed>
+void AddBlockProduct(double factor, const double* a, const double* b, double* __restrict out) {
+  for (int column = 0; column < kColumns; ++column) {
+    for (int row = 0; row < N; ++row) {
+      double sum = 0;
+      for (int k = 0; k < N; ++k)
+        sum += a[kTransposed ? row * N + k : k * N + row] * b[column * N + k];
+      out[column * N + row] += factor * sum;
+    }
+  }
+}
+
+// Gauss-Jordan elimination in place. False unless the block is positive definite.
+template <int N>
+bool InvertDefiniteBlock(double* a) {
+  for (int k = 0; k < N; ++k) {
+    if (a[k * N + k] <= 0) return false;
+    const double inverse = 1 / std::exchange(a[k * N + k], 1);
+    for (int row = 0; row < N; ++row) a[k * N + row] *= inverse;
+    for (int column = 0; column < N; ++column) {
+      if (column == k) continue;
+      const double factor = std::exchange(a[column * N + k], 0);
+      for (int row = 0; row < N; ++row) a[column * N + row] -= factor * a[k * N + row];
+    }
+  }
+  return true;
+}
+
 template <int N>
 class MultigridOf final : public Multigrid {
   using Block = Eigen::Matrix<double, N, N>;
-  using Piece = Eigen::Matrix<double, N, 1>;
+  using Piece = std::array<double, N>;
 
  public:
   MultigridOf(const PoseGraph& graph, int coarsest, std::string_view linear_solver)
@@ -153,7 +182,7 @@ class MultigridOf final : public Multigrid {
 
  private:
   struct Node {
-    Eigen::LLT<Block> diagonal;
+    Block inverse_diagonal;
     std::array<Block, 2> weights;  // Its blocks of P, one per source.
   };
   struct Level {
@@ -169,8 +198,8 @@ class MultigridOf final : public Multigrid {
     level->nodes.resize(grid.poses.size());
     for (int k = 0; k < std::ssize(grid.poses); ++k) {
       Node& node = level->nodes[k];
-      node.diagonal.compute(level->matrix->template Diagonal<N>(k));
-      RequireDefinite(node.diagonal.info() == Eigen::Success);
+      node.inverse_diagonal = level->matrix->template Diagonal<N>(k);
+      RequireDefinite(InvertDefiniteBlock<N>(node.inverse_diagonal.data()));
       if (grid.sources[k].count == 1) {
         node.weights[0].setIdentity();
         continue;
@@ -186,20 +215,19 @@ class MultigridOf final : public Multigrid {
     coarse->SetZero();
     auto target = grid.targets.begin();
     ForEachProduct(grid, [&](int pair, int i, int a, int j, int b) {
+      const double* block = pair < 0 ? level.matrix->template Diagonal<N>(i).data()
+                                     : level.matrix->template OffDiagonal<N>(pair).data();
       // Every term is added with its transpose, so a diagonal block enters by half.
-      Block block = pair < 0 ? level.matrix->template Diagonal<N>(i)
-                             : level.matrix->template OffDiagonal<N>(pair);
-      if (pair < 0) block *= 0.5;
-      const Block right = block.lazyProduct(level.nodes[j].weights[b]);
-      const Block term = level.nodes[i].weights[a].transpose().lazyProduct(right);
-      const Block transposed = term.transpose();
+      std::array<double, N * N> right{};
+      AddBlockProduct<N, N, false>(pair < 0 ? 0.5 : 1, block, level.nodes[j].weights[b].data(),
+                                   right.data());
+      const double* left = level.nodes[i].weights[a].data();
       const int p = grid.sources[i].first + a;
-      if (p == grid.sources[j].first + b) {
-        coarse->Diagonal<N>(p) += term + transposed;
-      } else {
-        coarse->OffDiagonal<N>(*target) += coarse->pairs()[*target].first == p ? term : transposed;
-        ++target;
-      }
+      const bool diagonal = p == grid.sources[j].first + b;
+      const bool forward = diagonal || coarse->pairs()[*target].first == p;
+      double* sum = (diagonal ? coarse->Diagonal<N>(p) : coarse->OffDiagonal<N>(*target++)).data();
+      if (forward) AddBlockProduct<N, N, true>(1, left, right.data(), sum);
+      if (diagonal || !forward) AddBlockProduct<N, N, true>(1, right.data(), left, sum);
     });
   }
 
@@ -207,14 +235,17 @@ class MultigridOf final : public Multigrid {
   Piece Residual(int depth, int node, const Eigen::VectorXd& right,
                  const Eigen::VectorXd& x) const {
     const BlockMatrix& matrix = *levels_[depth].matrix;
-    Piece residual = right.segment<N>(N * node);
-    residual -= matrix.Diagonal<N>(node).lazyProduct(x.segment<N>(N * node));
+    Piece residual;
+    for (int k = 0; k < N; ++k) residual[k] = right[N * node + k];
+    AddBlockProduct<N, 1, false>(-1, matrix.Diagonal<N>(node).data(), x.data() + N * node,
+                                 residual.data());
     for (const int pair : grids_[depth].pairs_at[node]) {
       const auto [i, j] = grids_[depth].pairs[pair];
+      const double* block = matrix.OffDiagonal<N>(pair).data();
       if (i == node) {
-        residual -= matrix.OffDiagonal<N>(pair).lazyProduct(x.segment<N>(N * j));
+        AddBlockProduct<N, 1, false>(-1, block, x.data() + N * j, residual.data());
       } else {
-        residual -= matrix.OffDiagonal<N>(pair).transpose().lazyProduct(x.segment<N>(N * i));
+        AddBlockProduct<N, 1, true>(-1, block, x.data() + N * i, residual.data());
       }
     }
     return residual;
@@ -222,8 +253,8 @@ class MultigridOf final : public Multigrid {
 
   void GaussSeidel(int depth, const Eigen::VectorXd& right, Eigen::VectorXd* x) const {
     for (int k = 0; k < std::ssize(levels_[depth].nodes); ++k) {
-      const Piece step = levels_[depth].nodes[k].diagonal.solve(Residual(depth, k, right, *x));
-      x->segment<N>(N * k) += step;
+      AddBlockProduct<N, 1, false>(1, levels_[depth].nodes[k].inverse_diagonal.data(),
+                                   Residual(depth, k, right, *x).data(), x->data() + N * k);
     }
   }
 
@@ -241,15 +272,16 @@ class MultigridOf final : public Multigrid {
     for (int k = 0; k < std::ssize(nodes); ++k) {
       const Piece residual = Residual(depth, k, right, x);
       for (int a = 0; a < sources[k].count; ++a) {
-        restricted.segment<N>(N * (sources[k].first + a)) +=
-            nodes[k].weights[a].transpose().lazyProduct(residual);
+        AddBlockProduct<N, 1, true>(1, nodes[k].weights[a].data(), residual.data(),
+                                    restricted.data() + N * (sources[k].first + a));
       }
     }
     const Eigen::VectorXd correction = CycleAt(depth + 1, restricted);
     for (int k = 0; k < std::ssize(nodes); ++k) {
       for (int a = 0; a < sources[k].count; ++a) {
-        x.segment<N>(N * k) +=
-            nodes[k].weights[a].lazyProduct(correction.segment<N>(N * (sources[k].first + a)));
+        AddBlockProduct<N, 1, false>(1, nodes[k].weights[a].data(),
+                                     correction.data() + N * (sources[k].first + a),
+                                     x.data() + N * k);
       }
     }
     GaussSeidel(depth, right, &x);
