@@ -16,5 +16,6 @@ if(PGOBENCH_SANITIZE)
 endif()
 pgo_hot_sources(problem.cc linear/supernodal_cholesky.cc linear/block_matrix.cc
                 linear/selected_inverse.cc init/chordal.cc)
+pgo_hot_sources(linear/samples.cc relaxation/multigrid.cc)
 include(adapters/adapters.cmake)
 pgo_tests(solvers LINK pgo_graph_testing pgo_generators pgo_metrics)

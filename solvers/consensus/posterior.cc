@@ -9,6 +9,8 @@
 
 #include "pgobench/graph/residual.h"
 #include "pgobench/solvers/gauge.h"
+#include "pgobench/solvers/linear/pattern.h"
+#include "pgobench/solvers/linear/samples.h"
 #include "pgobench/solvers/linear/selected_inverse.h"
 #include "pgobench/solvers/problem.h"
 #include "pgobench/solvers/ridge.h"
@@ -17,7 +19,6 @@ namespace pgo::consensus {
 namespace {
 
 constexpr int kPosteriorSamples = 32;
-constexpr int kSamplesAtOnce = 8;
 
 // From the innovation's information Λ and pull Λν, by an LDLᵀ that takes the axis with the best
 // power to expose a false loop first. `own` is the diagonal of the factor's own information, and a
@@ -148,26 +149,23 @@ class Posterior {
   std::vector<Check> CheckCandidates(const std::vector<const Edge*>& candidates) const {
     std::vector<Block> scatter(candidates.size(), Block::Zero());
     std::mt19937_64 bits;  // The standard fixes its sequence.
-    Eigen::MatrixXd samples(step_.size(), kSamplesAtOnce);
+    Samples samples;
+    using Steps = Eigen::Matrix<double, kSamplesAtOnce, kDof>;
+    const auto steps_of = [&](int pose) -> Steps {
+      if (held_[pose]) return Steps::Zero();
+      return samples.middleCols<kDof>(factor_->pattern().position[pose] * kDof);
+    };
     for (int drawn = 0; !candidates.empty() && drawn < kPosteriorSamples; drawn += kSamplesAtOnce) {
-      std::uint64_t word = 0;
-      for (Eigen::Index k = 0; k < samples.size(); ++k, word >>= 1) {
-        if (k % 64 == 0) word = bits();
-        samples.data()[k] = 2.0 * static_cast<double>(word & 1) - 1;
-      }
-      factor_->Colour(samples);
+      DrawSigns(factor_->pattern(), kDof, &bits, &samples);
+      ColourSamples(*factor_, kDof, &samples);
       for (std::size_t c = 0; c < candidates.size(); ++c) {
         const int from = candidates[c]->from, to = candidates[c]->to;
         const auto lever = R::Lever(poses_[to].translation - poses_[from].translation);
-        for (int sample = 0; sample < kSamplesAtOnce; ++sample) {
-          const auto step = [&](int pose) -> Step {
-            if (held_[pose]) return Step::Zero();
-            return samples.block<kDof, 1>(pose * kDof, sample);
-          };
-          Step relative = step(to) - step(from);
-          relative.template head<R::kSpace>() -= lever * step(from).template tail<R::kTurns>();
-          scatter[c] += relative.lazyProduct(relative.transpose());
-        }
+        const Steps carried = steps_of(from);
+        Steps relative = steps_of(to) - carried;
+        relative.template leftCols<R::kSpace>() -=
+            carried.template rightCols<R::kTurns>().lazyProduct(lever.transpose());
+        scatter[c] += relative.transpose().lazyProduct(relative);
       }
     }
     std::vector<Check> checks;

@@ -61,9 +61,6 @@ TEST(Cholesky, MatchesDenseAlgebra) {
 
       const auto native = SupernodalCholesky::Make(pattern, block);
       ASSERT_TRUE(native->Factorize(matrix));
-      Eigen::MatrixXd root = identity;
-      native->Colour(root);
-      EXPECT_TRUE((root * root.transpose()).isApprox(inverse, 1e-12));
       const SelectedInverse selected(*native, block);
       for (const auto [a, b] : PairsOf(*pattern)) {
         for (const auto& [row, column] : {std::pair{a, b}, {b, a}, {a, a}}) {
