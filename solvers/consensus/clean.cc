@@ -58,7 +58,8 @@ double SuspectStretches(const PoseGraph& graph, const Checks& checks, Noise nois
   return static_cast<double>(suspects) / std::ssize(stretches);
 }
 
-Cleanliness Grade(Workspace& workspace, const Poses& poses, Noise* noise) {
+Cleanliness Grade(Workspace& workspace, const Poses& poses, Noise* noise,
+                  std::optional<LoopLinks>* links) {
   const PoseGraph& graph = workspace.graph();
   const Spreads spreads(graph, poses);
   const Checks checks = CheckAll(workspace, poses, spreads);
@@ -92,7 +93,7 @@ Cleanliness Grade(Workspace& workspace, const Poses& poses, Noise* noise) {
   if (suspects > 0 || wide || noise->tail <= kHeavyTail ||
       IsCramped(graph, spreads, noise->scale)) {
     const std::optional<double> strain =
-        LoopLinks(graph, workspace.cost(), spreads).Strain(checks.edges);
+        links->emplace(graph, workspace.cost(), spreads).Strain(checks.edges);
     // A sparse graph can be bent to fit any loops at all, so there a wide scale needs that witness.
     const bool sparse = 2 * count < graph.size();
     if (strain ? *strain > kMostStrain : wide && sparse) return Cleanliness::kDirty;
@@ -130,9 +131,10 @@ FirstLook LookAtWhole(Workspace& workspace) {
   if (flops > kHeavyFill && solution.status != Status::kConverged)
     return {Cleanliness::kDirty, std::move(solution)};
   Noise noise;
+  std::optional<LoopLinks> links;
   const Cleanliness grade =
-      has_loops ? Grade(workspace, solution.poses, &noise) : Cleanliness::kClean;
-  if (grade != Cleanliness::kClean) return {grade, std::move(solution)};
+      has_loops ? Grade(workspace, solution.poses, &noise, &links) : Cleanliness::kClean;
+  if (grade != Cleanliness::kClean) return {grade, std::move(solution), std::move(links)};
   solution = FinishWhole(workspace, std::move(solution));
   if (has_loops) solution.statistics["noise_scale"] = noise.scale;
   return {grade, std::move(solution)};

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+
+#include "pgobench/solvers/consensus/clusters.h"
 #include "pgobench/solvers/local/optimizer.h"
 
 namespace pgo::consensus {
@@ -13,6 +16,7 @@ enum class Cleanliness {
 struct FirstLook {
   Cleanliness cleanliness;
   Solution solution;  // Finished only if clean. It has no poses if the solve was hopeless.
+  std::optional<LoopLinks> links;  // If the look needed them.
 };
 
 // Solves with every loop kept, and sees whether anything stands out. Most graphs are clean, and

@@ -25,7 +25,7 @@ constexpr double kTailAllowance = 2;  // On the gate, for real noise's tails.
 LoopLinks::LoopLinks(const PoseGraph& graph, Cost cost, const Spreads& spreads) : graph_(&graph) {
   const std::vector<int> run = OdometryRuns(graph);
   const auto cycles = Cycles::Make(graph, cost);
-  std::vector<std::vector<int>> by_first(graph.size());
+  std::vector<std::vector<std::pair<int, int>>> by_first(graph.size());  // Higher pose, and loop.
   std::vector<std::pair<int, int>> near;  // Poses between the two loops, and the other loop.
   for (int k = 0; k < std::ssize(graph.edges); ++k) {
     if (graph.edges[k].trusted) continue;
@@ -33,31 +33,37 @@ LoopLinks::LoopLinks(const PoseGraph& graph, Cost cost, const Spreads& spreads) 
     if (first == last) continue;
     near.clear();
     for (int pose = first; pose >= std::max(run[first], first - kLinkReach); --pose) {
-      const auto last_of = [&](int edge) { return StretchOf(graph.edges[edge]).last; };
-      for (auto other = std::ranges::lower_bound(by_first[pose], last - kLinkReach, {}, last_of);
-           other != by_first[pose].end() && last_of(*other) <= last + kLinkReach &&
+      for (auto each = std::ranges::lower_bound(by_first[pose], std::pair(last - kLinkReach, 0));
+           each != by_first[pose].end() && each->first <= last + kLinkReach &&
            near.size() < kMostCompared;
-           ++other) {
-        const int between = first - pose + std::abs(last - last_of(*other));
+           ++each) {
+        const auto [other_last, other] = *each;
+        const int between = first - pose + std::abs(last - other_last);
         // A cycle nearly as long as the loop's own with the odometry says nothing new.
-        if (run[last_of(*other)] == run[last] && 2 * between <= last - first) {
-          near.emplace_back(between, *other);
+        if (run[other_last] == run[last] && 2 * between <= last - first) {
+          near.emplace_back(between, other);
         }
       }
     }
-    by_first[first].push_back(k);
-    std::ranges::sort(near);
-    near.resize(std::min<std::size_t>(near.size(), kLinksPerLoop));
-    for (const auto& [between, other] : near) {
-      double log_determinant = 0;
-      const double chi2 = cycles->WithEachOther(k, other, &log_determinant);
-      SmallVector sizes = spreads.OfSpan(between);
-      if (graph.group == Group::kFourDof) sizes.segment<2>(3).setOnes();  // Not in the cycle.
-      // The unit ball's volume, times a standard Gaussian's density at zero.
-      const double half_dof = Dof(graph.group) / 2.0;
-      const double ball = -half_dof * std::log(2) - std::lgamma(half_dof + 1);
-      links_.push_back({k, other, chi2, ball + log_determinant / 2 - std::log(sizes.prod())});
+    by_first[first].emplace_back(last, k);
+    const auto nearest = std::span(near).first(std::min<std::size_t>(near.size(), kLinksPerLoop));
+    std::ranges::partial_sort(near, near.begin() + std::ssize(nearest));
+    for (const auto& [between, other] : nearest) {
+      Link& link = links_.emplace_back(Link{.one = k, .other = other, .between = between});
+      link.chi2 = cycles->WithEachOther(k, other, &link.log_determinant);
     }
+  }
+  SetSpreads(spreads);
+}
+
+void LoopLinks::SetSpreads(const Spreads& spreads) {
+  // The unit ball's volume, times a standard Gaussian's density at zero.
+  const double half_dof = Dof(graph_->group) / 2.0;
+  const double ball = -half_dof * std::log(2) - std::lgamma(half_dof + 1);
+  for (Link& link : links_) {
+    SmallVector sizes = spreads.OfSpan(link.between);
+    if (graph_->group == Group::kFourDof) sizes.segment<2>(3).setOnes();  // Not in the cycle.
+    link.log_volume = ball + link.log_determinant / 2 - std::log(sizes.prod());
   }
 }
 

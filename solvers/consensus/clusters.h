@@ -16,6 +16,9 @@ class LoopLinks {
   // The edges are sorted by lower pose, then by higher.
   LoopLinks(const PoseGraph& graph, Cost cost, const Spreads& spreads);
 
+  // Judges the same cycles against the spreads of another map.
+  void SetSpreads(const Spreads& spreads);
+
   // Every loop is in one cluster. Two neighbours agree if chance would hardly put them so close,
   // or if they are as close as noise of this scale allows.
   std::vector<std::vector<int>> Clusters(std::optional<double> scale) const;
@@ -32,8 +35,10 @@ class LoopLinks {
   struct Link {
     int one;
     int other;
+    int between;  // Poses.
     double chi2;
-    double log_volume;  // Of its unit ellipsoid, over the room that unrelated loops have.
+    double log_determinant;  // Of its covariance.
+    double log_volume;       // Of its unit ellipsoid, over the room that unrelated loops have.
 
     double Chance(int dof) const;  // That unrelated loops agree as well.
   };

@@ -44,10 +44,11 @@ Solution PolishKept(Workspace& workspace, const std::vector<bool>& kept, Poses p
 
 Solution SolveSorted(Workspace& workspace) {
   using consensus::Cleanliness;
-  auto [cleanliness, whole] = consensus::LookAtWhole(workspace);
+  auto [cleanliness, whole, links] = consensus::LookAtWhole(workspace);
   if (cleanliness == Cleanliness::kClean) return whole;
   auto [found, conflicts] = consensus::Search(
-      workspace, cleanliness == Cleanliness::kNearlyClean ? &whole.poses : nullptr);
+      workspace, cleanliness == Cleanliness::kNearlyClean ? &whole.poses : nullptr,
+      std::move(links));
   const bool keeps_all =
       !whole.poses.empty() && std::count(found.kept.begin(), found.kept.end(), false) == 0;
   Solution solution = keeps_all ? consensus::FinishWhole(workspace, std::move(whole))

@@ -44,10 +44,13 @@ void TryBestRun(Workspace& workspace, const Clusters& clusters, Hypothesis* best
 
 }  // namespace
 
-Finding Search(Workspace& workspace, const Poses* nearly_clean) {
+Finding Search(Workspace& workspace, const Poses* nearly_clean,
+               std::optional<LoopLinks> known_links) {
   const PoseGraph& graph = workspace.graph();
-  const LoopLinks links(graph, workspace.cost(),
-                        Spreads(graph, workspace.ComputeStart("odometry")));
+  const Spreads spreads(graph, workspace.ComputeStart("odometry"));
+  if (known_links) known_links->SetSpreads(spreads);
+  const LoopLinks links =
+      known_links ? std::move(*known_links) : LoopLinks(graph, workspace.cost(), spreads);
   const Background background{
       static_cast<int>(std::ranges::count(graph.edges, false, &Edge::trusted)), links.Scale()};
   Clusters clusters = links.Clusters({});
