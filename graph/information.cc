@@ -44,6 +44,32 @@ int PivotedCholesky(const Information& information, SmallMatrix* root) {
   return dim;
 }
 
+// The common case, at a tenth of the price. The pivots' shares multiply to the same determinant in
+// any order, and none is above 1, so none can be below it.
+template <int N>
+bool IsPlainlyDefinite(const double* upper) {
+  double rest[N][N], diagonal[N];
+#pragma GCC unroll 7
+  for (int row = 0; row < N; ++row) {
+    diagonal[row] = *upper;
+#pragma GCC unroll 7
+    for (int column = row; column < N; ++column) rest[row][column] = *upper++;
+  }
+  double determinant = 1;  // Of the matrix scaled to a unit diagonal.
+#pragma GCC unroll 7
+  for (int k = 0; k < N; ++k) {
+    if (!(rest[k][k] > 0)) return false;
+    determinant *= rest[k][k] / diagonal[k];
+#pragma GCC unroll 7
+    for (int row = k + 1; row < N; ++row) {
+      const double factor = rest[k][row] / rest[k][k];
+#pragma GCC unroll 7
+      for (int column = row; column < N; ++column) rest[row][column] -= factor * rest[k][column];
+    }
+  }
+  return determinant > 1e3 * kZeroPivot;
+}
+
 }  // namespace
 
 Information::Information(std::span<const double> upper) : upper_(upper.begin(), upper.end()) {
@@ -51,7 +77,9 @@ Information::Information(std::span<const double> upper) : upper_(upper.begin(), 
   if (dim_ > 7 || dim_ * (dim_ + 1) / 2 != std::ssize(upper)) {
     throw std::invalid_argument("not the upper triangle of an information matrix");
   }
-  rank_ = PivotedCholesky(*this, nullptr);
+  const bool definite = dim_ == 3 ? IsPlainlyDefinite<3>(upper.data())
+                                  : dim_ == 6 && IsPlainlyDefinite<6>(upper.data());
+  rank_ = definite ? dim_ : PivotedCholesky(*this, nullptr);
 }
 
 Information Information::FromMatrix(const SmallMatrix& matrix) {
