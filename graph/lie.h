@@ -1,29 +1,48 @@
 // Rotation and similarity algebra for inner loops. Residuals and steps are nearly always small, so
 // each function has a series for that case, which is exact to rounding and needs no trigonometry.
+// The templates take a double, or a type that holds one number for each of several edges.
 #pragma once
 
+#include <array>
 #include <cmath>
 
 #include "pgobench/graph/pose.h"
 
 namespace pgo::lie {
 
+inline bool AnyAtLeast(double value, double limit) { return value >= limit; }
+
 // [v]×, with [v]× u = v × u.
-inline Eigen::Matrix3d Hat(const Eigen::Vector3d& v) {
-  Eigen::Matrix3d hat;
-  hat << 0, -v.z(), v.y(), v.z(), 0, -v.x(), -v.y(), v.x(), 0;
+template <class Vector, class T = typename Vector::Scalar>
+Eigen::Matrix3<T> Hat(const Vector& v) {
+  Eigen::Matrix3<T> hat;
+  hat << T(0), -v.z(), v.y(), v.z(), T(0), -v.x(), -v.y(), v.x(), T(0);
   return hat;
 }
 
 // θ / sin(θ/2), for a unit quaternion with w = cos(θ/2) ≥ 0 and sin²(θ/2) = sin2.
-inline double AngleOverSine(double w, double sin2) {
-  if (sin2 < 4e-3) {  // The series of 2 asin(x)/x; the next term is below 1e-16.
-    return 2 + sin2 * (1.0 / 3 +
-                       sin2 * (3.0 / 20 +
-                               sin2 * (5.0 / 56 + sin2 * (35.0 / 576 + sin2 * (63.0 / 1408)))));
+template <class T>
+T AngleOverSine(T w, T sin2) {
+  using std::sqrt;
+  // Of 2 asin(x)/x, in x². Below 0.04, the next term is under 1e-16.
+  static constexpr auto kSeries = [] {
+    std::array<double, 11> terms{2};
+    for (int k = 1; k < 11; ++k) {
+      terms[k] = terms[k - 1] * (2 * k - 1) * (2 * k - 1) / (2 * k * (2 * k + 1));
+    }
+    return terms;
+  }();
+  // Halving θ multiplies the quotient by cos(θ/4), and three halvings bring π within reach.
+  T factor = 1;
+  for (int halvings = 0; halvings < 3 && AnyAtLeast(sin2, 0.04); ++halvings) {
+    w = sqrt(0.5 + 0.5 * w);
+    const T inverse = 1 / w;
+    factor *= inverse;
+    sin2 *= 0.25 * inverse * inverse;
   }
-  const double sine = std::sqrt(sin2);
-  return 2 * std::atan2(sine, w) / sine;
+  T sum = kSeries.back();
+  for (int k = kSeries.size() - 2; k >= 0; --k) sum = sum * sin2 + kSeries[k];
+  return factor * sum;
 }
 
 // cos(θ/2) and sin(θ/2)/θ, from θ².
@@ -42,27 +61,42 @@ inline HalfAngle HalfAngleOf(double angle2) {
 }
 
 // c(θ) = (1 − (θ/2) cot(θ/2)) / θ², in V⁻¹ = I − ½[ω]× + c [ω]×². V is SO(3)'s left Jacobian.
-inline double InverseJacobianCoefficient(double angle2) {
-  const double x = angle2;
-  if (x < 0.1) {
-    return 1.0 / 12 + x * (1.0 / 720 + x * (1.0 / 30240 + x * (1.0 / 1209600 + x / 47900160)));
+template <class T>
+struct InverseJacobianCoefficient {
+  explicit InverseJacobianCoefficient(T angle2) {
+    // |B₂ₖ| / (2k)!, with Bernoulli's numbers. Below 0.64, the next term is under 1e-16 of the sum.
+    static constexpr std::array kSeries = {1.0 / 12,
+                                           1.0 / 720,
+                                           1.0 / 30240,
+                                           1.0 / 1209600,
+                                           1.0 / 47900160,
+                                           691.0 / 1307674368000,
+                                           1.0 / 74724249600,
+                                           3617.0 / 10670622842880000.0,
+                                           43867.0 / 5109094217170944000.0};
+    int halvings = 0;
+    for (; halvings < 4 && AnyAtLeast(angle2, 0.64); ++halvings) angle2 *= 0.25;
+    for (int k = kSeries.size() - 1; k >= 0; --k) {
+      slope = slope * angle2 + value;
+      value = value * angle2 + kSeries[k];
+    }
+    // From cot 2x = (cot x − tan x) / 2: c(2θ) = c(θ)/4 + 1 / (16 (1 − c(θ) θ²)).
+    for (; halvings > 0; --halvings, angle2 *= 4) {
+      const T inverse = 0.25 / (1 - value * angle2);
+      slope = 0.0625 * slope + 0.25 * (slope * angle2 + value) * inverse * inverse;
+      value = 0.25 * (value + inverse);
+    }
   }
-  const double half = std::sqrt(x) / 2;
-  return (1 - half / std::tan(half)) / x;
-}
 
-// dc / d(θ²).
-inline double InverseJacobianCoefficientSlope(double angle2) {
-  const double x = angle2;
-  if (x < 0.1) return 1.0 / 720 + x * (1.0 / 15120 + x * (1.0 / 403200 + x / 11975040));
-  const double c = InverseJacobianCoefficient(x);
-  return (0.25 - 3 * c + x * c * c) / (2 * x);
-}
+  T value = 0;
+  T slope = 0;  // dc / d(θ²).
+};
 
-inline Eigen::Matrix3d InverseLeftJacobian(const Eigen::Vector3d& omega) {
-  const double angle2 = omega.squaredNorm();
-  const double c = InverseJacobianCoefficient(angle2);
-  Eigen::Matrix3d inverse = (c * omega) * omega.transpose() - Hat(0.5 * omega);
+template <class T>
+Eigen::Matrix3<T> InverseLeftJacobian(const Eigen::Vector3<T>& omega) {
+  const T angle2 = omega.squaredNorm();
+  const T c = InverseJacobianCoefficient(angle2).value;
+  Eigen::Matrix3<T> inverse = (c * omega).lazyProduct(omega.transpose()) - Hat(T(0.5) * omega);
   inverse.diagonal().array() += 1 - c * angle2;
   return inverse;
 }

@@ -6,27 +6,40 @@
 #pragma once
 
 #include <cmath>
+#include <type_traits>
 
 #include "pgobench/graph/cost.h"
 #include "pgobench/graph/lie.h"
 
 namespace pgo {
 
-template <Group G>
+// A Pose of other numbers than doubles.
+template <class T>
+struct PoseOf {
+  Eigen::Quaternion<T> rotation;
+  Eigen::Vector3<T> translation;
+  T scale;
+};
+
+// Except in Sim(3), T may hold one number for each of several edges, which then share the work.
+template <Group G, class T = double>
 struct Residual {
+  using P = std::conditional_t<std::is_same_v<T, double>, Pose, PoseOf<T>>;
+  using Vector3 = Eigen::Vector3<T>;
+  using Matrix3 = Eigen::Matrix3<T>;
   static constexpr int kSpace = SpaceDim(G);
   static constexpr int kDim = ResidualDim(G);
   static constexpr int kDof = Dof(G);
   static constexpr int kTurns = kDof - kSpace;  // The step's rotation and scale coordinates.
-  using Vector = Eigen::Matrix<double, kDim, 1>;
-  using Square = Eigen::Matrix<double, kDim, kDim>;
-  using Jacobian = Eigen::Matrix<double, kDim, kDof>;
-  using LeverMatrix = Eigen::Matrix<double, kSpace, kTurns>;
+  using Vector = Eigen::Matrix<T, kDim, 1>;
+  using Square = Eigen::Matrix<T, kDim, kDim>;
+  using Jacobian = Eigen::Matrix<T, kDim, kDof>;
+  using LeverMatrix = Eigen::Matrix<T, kSpace, kTurns>;
 
   // The residual of measurement z between two poses and, if asked, its Jacobian for `to`.
   // Under the chordal cost the rotation part is 2 sin(θ/2) times the axis, to be weighted by 2κ,
   // because ‖R_j − R_i R_z‖² = 8 sin²(θ/2).
-  static Vector Evaluate(Cost cost, const Pose& z, const Pose& from, const Pose& to,
+  static Vector Evaluate(Cost cost, const P& z, const P& from, const P& to,
                          Jacobian* jacobian_to = nullptr) {
     if constexpr (G == Group::kSe2) {
       return Planar(cost, z, from, to, jacobian_to);
@@ -49,10 +62,10 @@ struct Residual {
   }
 
   // How far the point at d from a pose moves, per unit of the pose's rotation and scale step.
-  static LeverMatrix Lever(const Eigen::Vector3d& d) {
+  static LeverMatrix Lever(const Vector3& d) {
     LeverMatrix lever;
     if constexpr (kTurns == 1) {
-      lever = Eigen::Vector3d(-d.y(), d.x(), 0).head<kSpace>();
+      lever = Vector3(-d.y(), d.x(), T(0)).template head<kSpace>();
     } else {
       lever.template leftCols<3>() = lie::Hat(-d);
       if constexpr (G == Group::kSim3) lever.col(3) = d;
@@ -66,7 +79,7 @@ struct Residual {
     matrix->template rightCols<kTurns>() += matrix->template leftCols<kSpace>().lazyProduct(lever);
   }
 
-  static Jacobian JacobianFrom(const Jacobian& jacobian_to, const Pose& from, const Pose& to) {
+  static Jacobian JacobianFrom(const Jacobian& jacobian_to, const P& from, const P& to) {
     Jacobian jacobian = -jacobian_to;
     Carry(Lever(to.translation - from.translation), &jacobian);
     return jacobian;
@@ -74,22 +87,24 @@ struct Residual {
 
   // The matrix that the cost puts between the residuals.
   static Square Weight(Cost cost, const Information& information) {
-    Square weight;
-    if (cost == Cost::kChordal) {
-      const auto [tau, kappa] = ChordalWeightsOf(information);
-      weight.setZero();
-      for (int k = 0; k < kDim; ++k) weight(k, k) = k < kSpace ? tau : 2 * kappa;
-      return weight;
-    }
-    const double* entry = information.upper().data();
+    if (cost != Cost::kChordal) return Symmetric(information.upper().data());
+    const auto [tau, kappa] = ChordalWeightsOf(information);
+    Square weight = Square::Zero();
+    for (int k = 0; k < kDim; ++k) weight(k, k) = k < kSpace ? tau : 2 * kappa;
+    return weight;
+  }
+
+  // From the upper triangle, row by row.
+  static Square Symmetric(const T* upper) {
+    Square matrix;
 #pragma GCC unroll 7
     for (int row = 0; row < kDim; ++row) {
 #pragma GCC unroll 7
       for (int column = row; column < kDim; ++column) {
-        weight(row, column) = weight(column, row) = *entry++;
+        matrix(row, column) = matrix(column, row) = *upper++;
       }
     }
-    return weight;
+    return matrix;
   }
 
   static Square Weight(Cost cost, const Prior& prior) {
@@ -98,66 +113,68 @@ struct Residual {
 
  private:
   // A planar quaternion is the complex number w + iz, of half the angle.
-  static Vector Planar(Cost cost, const Pose& z, const Pose& from, const Pose& to,
-                       Jacobian* jacobian) {
-    const double zw = z.rotation.w(), zz = z.rotation.z();
-    const double qw = from.rotation.w() * zw - from.rotation.z() * zz;  // Q = R_from R_z.
-    const double qz = from.rotation.w() * zz + from.rotation.z() * zw;
-    const double c = qw * qw - qz * qz, s = 2 * qw * qz;
-    const double cz = zw * zw - zz * zz, sz = 2 * zw * zz;
-    const double dx = to.translation.x() - from.translation.x();
-    const double dy = to.translation.y() - from.translation.y();
-    const double x = c * dx + s * dy - (cz * z.translation.x() + sz * z.translation.y());
-    const double y = c * dy - s * dx - (cz * z.translation.y() - sz * z.translation.x());
-    const double signed_w = qw * to.rotation.w() + qz * to.rotation.z();
-    const double w = std::abs(signed_w);
-    const double v = std::copysign(1.0, signed_w) * (qw * to.rotation.z() - qz * to.rotation.w());
+  static Vector Planar(Cost cost, const P& z, const P& from, const P& to, Jacobian* jacobian) {
+    using std::abs, std::copysign;
+    const T zw = z.rotation.w(), zz = z.rotation.z();
+    const T qw = from.rotation.w() * zw - from.rotation.z() * zz;  // Q = R_from R_z.
+    const T qz = from.rotation.w() * zz + from.rotation.z() * zw;
+    const T c = qw * qw - qz * qz, s = 2 * qw * qz;
+    const T cz = zw * zw - zz * zz, sz = 2 * zw * zz;
+    const T dx = to.translation.x() - from.translation.x();
+    const T dy = to.translation.y() - from.translation.y();
+    const T x = c * dx + s * dy - (cz * z.translation.x() + sz * z.translation.y());
+    const T y = c * dy - s * dx - (cz * z.translation.y() - sz * z.translation.x());
+    const T signed_w = qw * to.rotation.w() + qz * to.rotation.z();
+    const T w = abs(signed_w);
+    const T v = copysign(T(1), signed_w) * (qw * to.rotation.z() - qz * to.rotation.w());
 
-    if (jacobian) *jacobian << c, s, 0, -s, c, 0, 0, 0, (cost == Cost::kChordal ? w : 1);
+    const T zero = 0, one = 1;
+    if (jacobian)
+      *jacobian << c, s, zero, -s, c, zero, zero, zero, (cost == Cost::kChordal ? w : one);
     if (cost == Cost::kChordal) return {x, y, 2 * v};
-    const double angle = v * lie::AngleOverSine(w, v * v);
+    const T angle = v * lie::AngleOverSine(w, v * v);
     if (cost != Cost::kLog) return {x, y, angle};
 
     // V⁻¹ = [a θ/2; −θ/2 a].
-    const double angle2 = angle * angle, half = angle / 2;
-    const double k = lie::InverseJacobianCoefficient(angle2);
-    const double a = 1 - k * angle2;
+    const T angle2 = angle * angle, half = angle / 2;
+    const lie::InverseJacobianCoefficient k(angle2);
+    const T a = 1 - k.value * angle2;
     if (jacobian) {
-      const double da = -2 * angle * (k + angle2 * lie::InverseJacobianCoefficientSlope(angle2));
+      const T da = -2 * angle * (k.value + angle2 * k.slope);
       *jacobian << a * c - half * s, a * s + half * c, da * x + y / 2,  //
           -half * c - a * s, a * c - half * s, da * y - x / 2,          //
-          0, 0, 1;
+          zero, zero, one;
     }
     return {a * x + half * y, a * y - half * x, angle};
   }
 
-  static Vector Spatial(Cost cost, const Pose& z, const Pose& from, const Pose& to,
-                        Square* jacobian) {
+  static Vector Spatial(Cost cost, const P& z, const P& from, const P& to, Square* jacobian) {
+    using std::abs, std::copysign;
     constexpr bool kScaled = G == Group::kSim3;
     if (kScaled && cost == Cost::kG2o) cost = Cost::kLog;
-    const Rotation inverse_q = (from.rotation * z.rotation).conjugate();  // Q = R_from R_z.
-    const Eigen::Matrix3d qt = inverse_q.toRotationMatrix();
-    const double shrink = kScaled ? 1 / (from.scale * z.scale) : 1;
-    const Eigen::Vector3d measured = from.rotation * z.translation * (kScaled ? from.scale : 1);
-    const Eigen::Vector3d t = qt * (to.translation - from.translation - measured) * shrink;
-    const Rotation turn = inverse_q * to.rotation;
-    const double w = std::abs(turn.w());
-    const Eigen::Vector3d v = std::copysign(1.0, turn.w()) * turn.vec();
+    const auto inverse_q = (from.rotation * z.rotation).conjugate();  // Q = R_from R_z.
+    const Matrix3 qt = inverse_q.toRotationMatrix();
+    const T shrink = kScaled ? 1 / (from.scale * z.scale) : T(1);
+    const Vector3 measured = from.rotation * z.translation * (kScaled ? from.scale : T(1));
+    const Vector3 t = qt * (to.translation - from.translation - measured) * shrink;
+    const auto turn = inverse_q * to.rotation;
+    const T w = abs(turn.w());
+    const Vector3 v = copysign(T(1), turn.w()) * turn.vec();
 
     const bool vector_part = cost == Cost::kG2o || cost == Cost::kChordal;
-    const double length = !vector_part         ? lie::AngleOverSine(w, v.squaredNorm())
-                          : cost == Cost::kG2o ? 1
-                                               : 2;
-    const Eigen::Vector3d omega = length * v;
+    const T length = !vector_part         ? lie::AngleOverSine(w, v.squaredNorm())
+                     : cost == Cost::kG2o ? T(1)
+                                          : T(2);
+    const Vector3 omega = length * v;
     Vector residual;
     residual.template head<3>() = t;
     residual.template segment<3>(3) = omega;
     if constexpr (kScaled) residual[6] = std::log(to.scale * shrink);
     if (jacobian) {
       // A step δ turns the discrepancy by Qᵀδ on the left.
-      const Eigen::Matrix3d slope =
-          vector_part ? length / 2 * (w * Eigen::Matrix3d::Identity() - lie::Hat(v))
-                      : lie::InverseLeftJacobian(omega);
+      const Matrix3 slope = vector_part
+                                ? Matrix3(length / 2 * (w * Matrix3::Identity() - lie::Hat(v)))
+                                : lie::InverseLeftJacobian(omega);
       jacobian->setIdentity();
       jacobian->template block<3, 3>(0, 0) = qt * shrink;
       jacobian->template block<3, 3>(3, 3).noalias() = slope * qt;
@@ -168,31 +185,29 @@ struct Residual {
 
   // From the decoupled residual [t; ω; σ] to the logarithm [W⁻¹ t; ω; σ], by the chain rule.
   static void ToLogarithm(Vector* residual, Square* jacobian) {
-    const Eigen::Vector3d t = residual->template head<3>();
-    const Eigen::Vector3d omega = residual->template segment<3>(3);
-    Eigen::Matrix3d inverse_w;
+    const Vector3 t = residual->template head<3>();
+    const Vector3 omega = residual->template segment<3>(3);
+    Matrix3 inverse_w;
     if constexpr (G == Group::kSim3) {
       inverse_w = lie::SimilarityW(omega, (*residual)[6]).inverse();
     } else {
       inverse_w = lie::InverseLeftJacobian(omega);
     }
-    const Eigen::Vector3d upsilon = inverse_w * t;
+    const Vector3 upsilon = inverse_w * t;
     residual->template head<3>() = upsilon;
     if (!jacobian) return;
 
-    Eigen::Matrix3d by_omega;
+    Matrix3 by_omega;
     if constexpr (G == Group::kSim3) {
-      const Eigen::Matrix<double, 3, 4> slope =
+      const Eigen::Matrix<T, 3, 4> slope =
           -inverse_w * lie::SimilarityWDerivative(omega, (*residual)[6], upsilon);
-      by_omega = slope.leftCols<3>();
+      by_omega = slope.template leftCols<3>();
       jacobian->template block<3, 1>(0, 6) = slope.col(3);
     } else {  // υ = t − ½ ω×t + c ω×(ω×t).
-      const double angle2 = omega.squaredNorm();
-      const double c = lie::InverseJacobianCoefficient(angle2);
-      const Eigen::Vector3d along =
-          2 * lie::InverseJacobianCoefficientSlope(angle2) * omega.cross(omega.cross(t)) -
-          2 * c * t;
-      by_omega = lie::Hat(0.5 * t) + (c * omega) * t.transpose() + along * omega.transpose();
+      const auto [c, slope] = lie::InverseJacobianCoefficient<T>(omega.squaredNorm());
+      const Vector3 along = 2 * slope * omega.cross(omega.cross(t)) - 2 * c * t;
+      by_omega = lie::Hat(T(0.5) * t) + (c * omega).lazyProduct(t.transpose()) +
+                 along.lazyProduct(omega.transpose());
       by_omega.diagonal().array() += c * omega.dot(t);
     }
     jacobian->template block<3, 3>(0, 0) = inverse_w * jacobian->template block<3, 3>(0, 0);

@@ -15,7 +15,7 @@ if(PGOBENCH_SANITIZE)
   target_compile_options(pgo_solvers PRIVATE -O1)  # Eigen is too slow to test without inlining.
 endif()
 pgo_hot_sources(problem.cc linear/supernodal_cholesky.cc linear/block_matrix.cc
-                linear/selected_inverse.cc init/chordal.cc)
-pgo_hot_sources(linear/samples.cc relaxation/multigrid.cc)
+                linear/selected_inverse.cc linear/samples.cc init/chordal.cc local/drift.cc
+                relaxation/multigrid.cc)
 include(adapters/adapters.cmake)
 pgo_tests(solvers LINK pgo_graph_testing pgo_generators pgo_metrics)

@@ -33,7 +33,8 @@ Gauge::Gauge(const PoseGraph& graph, const std::vector<bool>& present)
 
 // The projector onto the motions of a whole piece that none of its priors feels, as steps of its
 // lowest pose.
-SmallMatrix Gauge::FreeMotions(const PieceWithPriors& piece, Cost cost, const Poses& poses) const {
+SmallMatrix Gauge::FreeMotions(const PieceWithPriors& piece, Cost cost,
+                               std::span<const Pose> poses) const {
   const int dof = Dof(graph_->group), space = SpaceDim(graph_->group);
   const Pose& lowest = poses[piece.lowest];
   double reach = 1;  // Metres. Turns are scaled by it, to compare with shifts.
@@ -65,7 +66,7 @@ SmallMatrix Gauge::FreeMotions(const PieceWithPriors& piece, Cost cost, const Po
   return SmallMatrix::Zero(dof, dof);
 }
 
-void Gauge::Apply(Cost cost, const Poses& poses, NormalEquations* equations) const {
+void Gauge::Apply(Cost cost, std::span<const Pose> poses, NormalEquations* equations) const {
   const int dof = Dof(graph_->group);
   for (const int pose : held_poses_) {
     equations->hessian.Diagonal(pose).setIdentity();

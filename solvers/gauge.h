@@ -19,14 +19,15 @@ class Gauge {
 
   // Takes the held poses' steps out of the equations. Where priors leave part of a motion free, it
   // stiffens the piece's lowest pose against just that part, which does not move the optimum.
-  void Apply(Cost cost, const Poses& poses, NormalEquations* equations) const;
+  void Apply(Cost cost, std::span<const Pose> poses, NormalEquations* equations) const;
 
  private:
   struct PieceWithPriors {
     int lowest = 0;
     std::vector<int> priors;
   };
-  SmallMatrix FreeMotions(const PieceWithPriors& piece, Cost cost, const Poses& poses) const;
+  SmallMatrix FreeMotions(const PieceWithPriors& piece, Cost cost,
+                          std::span<const Pose> poses) const;
 
   const PoseGraph* graph_;
   std::vector<int> held_poses_;

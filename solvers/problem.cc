@@ -1,9 +1,11 @@
 #include "pgobench/solvers/problem.h"
 
+#include <algorithm>
 #include <optional>
 
-#include "pgobench/graph/residual.h"
+#include "pgobench/solvers/edge_batch.h"
 #include "pgobench/solvers/gauge.h"
+#include "pgobench/solvers/linear/threads.h"
 
 namespace pgo {
 namespace {
@@ -12,89 +14,102 @@ template <Group G>
 class GroupProblem final : public Problem {
   using R = Residual<G>;
   static constexpr int kDof = R::kDof;
-  using Step = Eigen::Matrix<double, kDof, 1>;
-  using Block = Eigen::Matrix<double, kDof, kDof>;
+  using Batch = EdgeBatch<G>;
 
  public:
-  GroupProblem(const PoseGraph& graph, Cost cost) : graph_(graph), cost_(cost) {}
+  GroupProblem(const PoseGraph& graph, Cost cost, int threads)
+      : graph_(graph),
+        cost_(cost),
+        threads_(ThreadsWorthWaking(threads, 1.0 * graph.edges.size() * kDof * kDof)) {}
 
-  [[gnu::flatten]] double Evaluate(const Poses& poses, std::span<double> chi2) const override {
-    double* out = chi2.data();
-    for (const Edge& edge : graph_.edges) {
-      const auto e = R::Evaluate(cost_, edge.measurement, poses[edge.from], poses[edge.to]);
-      *out++ = e.dot(R::Weight(cost_, edge.information).lazyProduct(e));
-    }
+  double Evaluate(std::span<const Pose> poses, std::span<double> chi2) const override {
+    ForEachBatch(poses, [&](const Batch& batch) { batch.WriteChi2(chi2); });
     double priors = 0;
     for (const Prior& prior : graph_.priors) priors += Chi2(G, cost_, prior, poses[prior.pose]);
     return priors;
   }
 
-  void Linearize(const Poses& poses, std::span<const EdgeTerm> terms,
+  void Linearize(std::span<const Pose> poses, std::span<const EdgeTerm> terms,
                  NormalEquations* equations) override {
-    for (int pose = 0; pose < graph_.size(); ++pose) {
-      equations->hessian.Diagonal<kDof>(pose).setZero();
-    }
-    equations->gradient.setZero();
-    AddEdges(poses, terms, equations);
+    ForEachShare(threads_, graph_.size(),
+                 [&](Share own) { SumEdges(own, poses, terms, equations); });
     for (const Prior& prior : graph_.priors) AddPrior(prior, poses[prior.pose], equations);
     GaugeFor(terms).Apply(cost_, poses, equations);
   }
 
-  void Slopes(const Poses& poses, const Eigen::VectorXd& step,
-              std::span<double> slopes) const override {
-    double* out = slopes.data();
-    for (const Edge& edge : graph_.edges) {
-      const Pose &from = poses[edge.from], &to = poses[edge.to];
-      typename R::Jacobian jacobian;
-      const auto e = R::Evaluate(cost_, edge.measurement, from, to, &jacobian);
-      const typename R::Vector change =
-          jacobian * step.segment<kDof>(edge.to * kDof) +
-          R::JacobianFrom(jacobian, from, to) * step.segment<kDof>(edge.from * kDof);
-      *out++ = change.dot(R::Weight(cost_, edge.information).lazyProduct(e));
-    }
+  std::optional<int> Anchor() const override {
+    const std::vector<int>& held = gauge_->held_poses();
+    if (held.size() + graph_.priors.size() != 1) return std::nullopt;
+    return held.empty() ? graph_.priors.front().pose : held.front();
   }
 
-  void Retract(const Poses& poses, const Eigen::VectorXd& step, Poses* moved) const override {
-    moved->resize(poses.size());
-    for (std::size_t k = 0; k < poses.size(); ++k) {
-      (*moved)[k] = lie::Retract<G>(poses[k], &step[static_cast<Eigen::Index>(k) * kDof]);
-    }
-    for (const int pose : graph_.fixed) (*moved)[pose] = poses[pose];  // To the last bit.
+  void Slopes(std::span<const Pose> poses, const Eigen::Ref<const Eigen::VectorXd>& step,
+              std::span<double> slopes) const override {
+    ForEachBatch(poses,
+                 [&](const Batch& batch) { batch.WriteSlopes(graph_, step.data(), slopes); });
+  }
+
+  void Retract(std::span<const Pose> poses, const Eigen::Ref<const Eigen::VectorXd>& step,
+               std::span<Pose> moved) const override {
+    ForEachShare(threads_, graph_.size(), [&](Share own) {
+      for (Eigen::Index k = own.begin; k < own.end; ++k) {
+        moved[k] = lie::Retract<G>(poses[k], step.data() + k * kDof);
+      }
+    });
+    for (const int pose : graph_.fixed) moved[pose] = poses[pose];  // To the last bit.
   }
 
  private:
-  // With J_from = −J_to T, all of an edge's blocks follow from S = J_toᵀ Ω J_to and the sparse T.
-  [[gnu::flatten]] void AddEdges(const Poses& poses, std::span<const EdgeTerm> terms,
+  template <class Visit>
+  void ForEachBatch(std::span<const Pose> poses, const Visit& visit) const {
+    const int batches = (std::ssize(graph_.edges) + Batch::kSize - 1) / Batch::kSize;
+    ForEachShare(threads_, batches, [&](Share own) { VisitBatches(own, poses, visit); });
+  }
+
+  template <class Visit>
+  [[gnu::flatten]] void VisitBatches(Share batches, std::span<const Pose> poses,
+                                     const Visit& visit) const {
+    for (int k = batches.begin; k < batches.end; ++k) {
+      visit(Batch(graph_, cost_, poses, k * Batch::kSize));
+    }
+  }
+
+  // Forms the equations of some poses. An edge that joins two shares is worked out for both.
+  [[gnu::flatten]] void SumEdges(Share own, std::span<const Pose> poses,
+                                 std::span<const EdgeTerm> terms,
                                  NormalEquations* equations) const {
     BlockMatrix& hessian = equations->hessian;
-    for (int k = 0; k < std::ssize(graph_.edges); ++k) {
-      const Edge& edge = graph_.edges[k];
-      const EdgeTerm term = terms.empty() ? EdgeTerm{} : terms[k];
-      if (edge.from == edge.to || (term.weight == 0 && term.gradient == 0)) {
-        hessian.OffDiagonal<kDof>(k).setZero();
-        continue;
+    const std::span<const BlockPair> pairs = hessian.pairs().first(graph_.edges.size());
+    const auto gradient = [&](Eigen::Index pose) {
+      return equations->gradient.segment<kDof>(pose * kDof);
+    };
+    const auto add = [&](int pose, const double* record) {
+      simd::Add<kDof * kDof>(record, hessian.Diagonal<kDof>(pose).data());
+      simd::Add<kDof>(record + kDof * kDof, gradient(pose).data());
+    };
+    const auto is_needed = [&](BlockPair pair) {
+      return own.Holds(pair.first) || own.Holds(pair.second);
+    };
+    for (int pose = own.begin; pose < own.end; ++pose) {
+      hessian.Diagonal<kDof>(pose).setZero();
+      gradient(pose).setZero();
+    }
+    for (int first = 0; first < std::ssize(pairs); first += Batch::kSize) {
+      const auto ends = pairs.subspan(first, std::min<int>(Batch::kSize, pairs.size() - first));
+      if (std::ranges::none_of(ends, is_needed)) continue;
+      const typename Batch::Sums sums = Batch(graph_, cost_, poses, first).Linearize(terms);
+      for (int lane = 0, k = first; lane < std::ssize(ends); ++lane, ++k) {
+        const auto [from, to] = ends[lane];
+        if (from == to || (!terms.empty() && terms[k].weight == 0 && terms[k].gradient == 0)) {
+          if (own.Holds(from)) hessian.OffDiagonal<kDof>(k).setZero();
+          continue;
+        }
+        if (own.Holds(to)) add(to, sums.to[lane]);
+        if (!own.Holds(from)) continue;
+        add(from, sums.from[lane]);
+        std::memcpy(hessian.OffDiagonal<kDof>(k).data(), sums.across[lane],
+                    sizeof(double[kDof][kDof]));
       }
-      const Pose &from = poses[edge.from], &to = poses[edge.to];
-      typename R::Jacobian jacobian;
-      const auto e = R::Evaluate(cost_, edge.measurement, from, to, &jacobian);
-      const Eigen::Matrix<double, kDof, R::kDim> weighted =
-          R::Weight(cost_, edge.information).lazyProduct(jacobian).transpose();
-      const Step slope = weighted.lazyProduct(e);
-      Block block = term.weight * weighted.lazyProduct(jacobian);
-      if (term.curvature != 0) block += (term.curvature * slope).lazyProduct(slope.transpose());
-
-      const typename R::LeverMatrix lever = R::Lever(to.translation - from.translation);
-      hessian.Diagonal<kDof>(edge.to) += block;
-      R::Carry(lever, &block);
-      Block across = block.transpose();  // TᵀS.
-      hessian.OffDiagonal<kDof>(k) = -across;
-      R::Carry(lever, &across);
-      hessian.Diagonal<kDof>(edge.from) += across;
-
-      Eigen::Matrix<double, 1, kDof> gradient = term.gradient * slope.transpose();
-      equations->gradient.segment<kDof>(edge.to * kDof) += gradient.transpose();
-      R::Carry(lever, &gradient);
-      equations->gradient.segment<kDof>(edge.from * kDof) -= gradient.transpose();
     }
   }
 
@@ -119,6 +134,7 @@ class GroupProblem final : public Problem {
 
   const PoseGraph& graph_;
   Cost cost_;
+  int threads_;
   std::vector<bool> present_;  // The edges that gauge_ was made for.
   std::optional<Gauge> gauge_;
 };
@@ -133,12 +149,17 @@ std::vector<BlockPair> EdgePairs(const PoseGraph& graph) {
 }
 
 NormalEquations::NormalEquations(const PoseGraph& graph, std::span<const BlockPair> pairs)
-    : hessian(Dof(graph.group), graph.size(), pairs), gradient(hessian.rows()) {}
+    : NormalEquations(Dof(graph.group), graph.size(), pairs) {}
 
-std::unique_ptr<Problem> Problem::Make(const PoseGraph& graph, Cost cost) {
+NormalEquations::NormalEquations(int dof, int nodes, std::span<const BlockPair> pairs)
+    : hessian(dof, nodes, pairs), gradient(hessian.rows()) {
+  gradient.setZero();
+}
+
+std::unique_ptr<Problem> Problem::Make(const PoseGraph& graph, Cost cost, int threads) {
   RequireCost(graph.group, cost);
   return ForGroup(graph.group, [&]<Group G>() -> std::unique_ptr<Problem> {
-    return std::make_unique<GroupProblem<G>>(graph, cost);
+    return std::make_unique<GroupProblem<G>>(graph, cost, threads);
   });
 }
 

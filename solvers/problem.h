@@ -2,11 +2,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "pgobench/graph/pose_graph.h"
 #include "pgobench/solvers/linear/block_matrix.h"
+#include "pgobench/solvers/linear/buffer_matrix.h"
 #include "pgobench/solvers/weighting.h"
 
 namespace pgo {
@@ -20,30 +22,37 @@ struct NormalEquations {
   // The pairs are EdgePairs(graph), and must outlive this.
   NormalEquations(const PoseGraph& graph, std::span<const BlockPair> pairs);
 
+  // With room for further unknowns: the nodes and pairs that follow the graph's own.
+  NormalEquations(int dof, int nodes, std::span<const BlockPair> pairs);
+
   BlockMatrix hessian;
-  Eigen::VectorXd gradient;
+  BufferVector gradient;
 };
 
 class Problem {
  public:
   // Throws NotApplicable if the cost is not defined for the group. The graph must outlive this.
-  static std::unique_ptr<Problem> Make(const PoseGraph& graph, Cost cost);
+  static std::unique_ptr<Problem> Make(const PoseGraph& graph, Cost cost, int threads = 1);
   virtual ~Problem() = default;
 
   // Writes each edge's χ², and returns the sum of the priors'.
-  virtual double Evaluate(const Poses& poses, std::span<double> chi2) const = 0;
+  virtual double Evaluate(std::span<const Pose> poses, std::span<double> chi2) const = 0;
 
   // No terms means plain least squares. H comes out definite despite the gauge: in each piece
   // that the edges of nonzero weight form, the lowest pose is held in just those directions that
   // fixed poses and priors leave free.
-  virtual void Linearize(const Poses& poses, std::span<const EdgeTerm> terms,
+  virtual void Linearize(std::span<const Pose> poses, std::span<const EdgeTerm> terms,
                          NormalEquations* equations) = 0;
 
+  // After Linearize: the one pose that ties the map to the world, if it is just one.
+  virtual std::optional<int> Anchor() const = 0;
+
   // Each edge's eᵀΩJδ: half the first-order change of its χ² under the step.
-  virtual void Slopes(const Poses& poses, const Eigen::VectorXd& step,
+  virtual void Slopes(std::span<const Pose> poses, const Eigen::Ref<const Eigen::VectorXd>& step,
                       std::span<double> slopes) const = 0;
 
-  virtual void Retract(const Poses& poses, const Eigen::VectorXd& step, Poses* moved) const = 0;
+  virtual void Retract(std::span<const Pose> poses, const Eigen::Ref<const Eigen::VectorXd>& step,
+                       std::span<Pose> moved) const = 0;
 };
 
 }  // namespace pgo

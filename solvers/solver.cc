@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "pgobench/graph/cost.h"
+#include "pgobench/solvers/linear/buffer.h"
 #include "pgobench/solvers/workspace.h"
 
 namespace pgo {
@@ -34,6 +35,12 @@ void CheckStructure(const PoseGraph& graph) {
         "the graph is empty, refers to a pose that it lacks, or has an information matrix of the "
         "wrong size for its group");
   }
+}
+
+// The normal equations, and a factor with little fill.
+std::size_t LeastWorkingBytes(const PoseGraph& graph) {
+  const std::size_t dof = Dof(graph.group);
+  return 3 * (graph.size() + graph.edges.size()) * dof * dof * sizeof(double);
 }
 
 // Whatever a solver claims, only a finite pose for every pose is an answer.
@@ -73,6 +80,7 @@ Solution Solve(const PoseGraph& graph, const SolveRequest& request,
                       request.threads, registry);
   Solution solution;
   try {
+    const PagePool::Scope pool(LeastWorkingBytes(graph));
     RequireCost(graph.group, workspace.cost());
     solution = solver->solve(workspace, options);
     if (solution.HasAnswer()) CheckAnswer(graph, &solution);

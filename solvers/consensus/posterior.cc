@@ -80,9 +80,7 @@ class Posterior {
     }
     const int nodes = NodeOf(static_cast<int>(clusters.size()));
     const auto pattern = clusters.empty() ? kept.pattern() : Analyze(nodes, std::move(pairs), kDof);
-    NormalEquations equations(graph_, {});
-    equations.hessian = BlockMatrix(kDof, nodes, PairsOf(*pattern));
-    equations.gradient.resize(equations.hessian.rows());
+    NormalEquations equations(kDof, nodes, PairsOf(*pattern));
     Problem::Make(graph_, cost_)->Linearize(poses, {}, &equations);
     held_.resize(graph_.size());
     const Gauge gauge(graph_, {});

@@ -7,7 +7,9 @@
 #include "pgobench/graph/cost.h"
 #include "pgobench/solvers/init/frame.h"
 #include "pgobench/solvers/init/tilt.h"
+#include "pgobench/solvers/linear/buffer_matrix.h"
 #include "pgobench/solvers/linear/supernodal_cholesky.h"
+#include "pgobench/solvers/linear/threads.h"
 
 namespace pgo {
 namespace {
@@ -23,7 +25,9 @@ class LinearStage {
       : workspace_(workspace),
         held_(held),
         matrix_(N, workspace.graph().size(), PairsOf(*workspace.pattern())),
-        values_(Eigen::MatrixXd::Zero(matrix_.rows(), Columns)) {}
+        values_(matrix_.rows(), Columns) {
+    values_.setZero();
+  }
 
   // Before the edges are added, this sets a held block. After Solve, it reads any.
   auto operator[](int pose) { return values_.block<N, Columns>(pose * N, 0); }
@@ -31,9 +35,15 @@ class LinearStage {
   void AddEdge(int index, double weight, const Eigen::Matrix<double, N, N>& m, const Block& b) {
     const auto [from, to] = matrix_.pairs()[index];
     if (from == to) return;
-    if (!held_[to]) Pull(to, weight, held_[from] ? Block(b + m.transpose() * (*this)[from]) : b);
-    if (!held_[from]) Pull(from, weight, m * (held_[to] ? Block((*this)[to] - b) : Block(-b)));
-    if (!held_[from] && !held_[to]) matrix_.OffDiagonal<N>(index) = -weight * m;
+    if (!held_[from] && !held_[to]) {
+      Pull(to, weight, b);
+      Pull(from, weight, -m * b);
+      matrix_.OffDiagonal<N>(index) = -weight * m;
+    } else if (!held_[to]) {
+      Pull(to, weight, b + m.transpose() * (*this)[from]);
+    } else if (!held_[from]) {
+      Pull(from, weight, m * ((*this)[to] - b));
+    }
   }
 
   // Adds w ‖x_pose − target‖².
@@ -56,7 +66,7 @@ class LinearStage {
   Workspace& workspace_;
   const std::vector<bool>& held_;
   BlockMatrix matrix_;
-  Eigen::MatrixXd values_;  // The right-hand sides, and then the solution.
+  BufferMatrix values_;  // The right-hand sides, and then the solution.
 };
 
 // Headings as points (cos, sin) of the plane. Under 4-DoF they are turns on top of the vertices.
@@ -86,10 +96,11 @@ void FitHeadings(Workspace& workspace, const std::vector<double>& weights,
     if (held[pose]) continue;
     // Half the angle, by bisecting it; of the two formulas, the one that does not cancel.
     const double c = stage[pose](0, 0), s = stage[pose](1, 0), r = std::sqrt(c * c + s * s);
-    Rotation heading = c >= 0 ? Rotation(r + c, 0, 0, s) : Rotation(s, 0, 0, r - c);
-    heading.normalize();
-    if (r < 1e-150)
-      heading = PlanarPose(0, 0, std::atan2(s, c)).rotation;  // The squares underflow.
+    const double larger = r + std::abs(c), unit = 1 / std::sqrt(2 * r * larger);
+    const double w = unit * (c >= 0 ? larger : s), z = unit * (c >= 0 ? s : larger);
+    const bool underflows = r < 1e-150;
+    const Rotation heading =
+        underflows ? PlanarPose(0, 0, std::atan2(s, c)).rotation : Rotation(w, 0, 0, z);
     (*poses)[pose].rotation = tilted ? Rotation(heading * graph.poses[pose].rotation) : heading;
   }
 }
@@ -122,9 +133,13 @@ void FitRotations(Workspace& workspace, const std::vector<double>& weights,
     solve(aided, gravity);
     for (int pose = 0; pose < graph.size(); ++pose) stage[pose].col(2) = aided[pose].col(2);
   }
-  for (int pose = 0; pose < graph.size(); ++pose) {
-    if (!held[pose]) (*poses)[pose].rotation = NearestRotation(stage[pose].transpose());
-  }
+  ForEachShare(ThreadsWorthWaking(workspace.threads(), 100.0 * graph.size()), graph.size(),
+               [&](Share own) {
+                 for (int pose = own.begin; pose < own.end; ++pose) {
+                   if (!held[pose])
+                     (*poses)[pose].rotation = NearestRotation(stage[pose].transpose());
+                 }
+               });
 }
 
 void FitScales(Workspace& workspace, const std::vector<double>& weights,

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include <Eigen/Core>
+
+#include "pgobench/solvers/linear/buffer.h"
 
 namespace pgo {
 
@@ -49,8 +50,8 @@ class BlockMatrix {
   Eigen::VectorXd Diagonal() const;
   void SetDiagonal(const Eigen::VectorXd& diagonal);
   // product = this · x, column by column.
-  void Multiply(const Eigen::Ref<const Eigen::MatrixXd>& x,
-                Eigen::Ref<Eigen::MatrixXd> product) const;
+  void Multiply(const Eigen::Ref<const Eigen::MatrixXd>& x, Eigen::Ref<Eigen::MatrixXd> product,
+                int threads = 1) const;
   Eigen::MatrixXd ToDense() const;
 
  private:
@@ -61,7 +62,7 @@ class BlockMatrix {
   int block_size_;
   int nodes_;
   std::span<const BlockPair> pairs_;
-  std::vector<double> values_;  // The diagonal blocks, then the pairs'.
+  Buffer<double> values_;  // The diagonal blocks, then the pairs'.
 };
 
 }  // namespace pgo

@@ -79,7 +79,7 @@ TEST(Cholesky, SolvesWithHeavyFillInEveryPrecision) {
   for (const auto& [block, nodes] : {std::pair{1, 900}, {3, 300}, {6, 500}, {7, 200}}) {
     const auto pattern = Analyze(nodes, RandomPairs(nodes, 2 * nodes, engine), block);
     const BlockMatrix matrix = RandomMatrix(block, nodes, PairsOf(*pattern));
-    const Eigen::MatrixXd x = Eigen::MatrixXd::Random(matrix.rows(), 1);
+    const Eigen::MatrixXd x = Eigen::MatrixXd::Random(matrix.rows(), 2);
     Eigen::MatrixXd b = x;
     matrix.Multiply(x, b);
     const auto error_of = [&](const std::unique_ptr<Cholesky>& cholesky) {
@@ -93,6 +93,12 @@ TEST(Cholesky, SolvesWithHeavyFillInEveryPrecision) {
     EXPECT_LT(error_of(SupernodalCholesky::Make(pattern, block, Precision::kSingle)), 1e-5);
     EXPECT_EQ(error_of(SupernodalCholesky::Make(pattern, block, Precision::kDouble, 2)),
               error_of(SupernodalCholesky::Make(pattern, block, Precision::kDouble, 1)));
+
+    // No thread may go on waiting for a branch that has failed.
+    BlockMatrix indefinite = matrix;
+    indefinite.Diagonal(pattern->order.front())(0, 0) = -1;
+    EXPECT_FALSE(
+        SupernodalCholesky::Make(pattern, block, Precision::kDouble, 2)->Factorize(indefinite));
   }
 }
 

@@ -17,15 +17,18 @@ namespace {
 // Most poses of a real graph lie on stretches of bare odometry. Eliminating such a stretch costs
 // one block a pose and joins its two ends, so only the junctions need a general ordering.
 struct Junctions {
-  std::vector<int> stretches;  // The other nodes, along their stretches.
-  std::vector<int> nodes;
-  std::vector<BlockPair> pairs;  // Between indices into `nodes`.
+  Buffer<int> stretches;  // The other nodes, along their stretches.
+  Buffer<int> nodes;
+  Buffer<BlockPair> pairs;  // Between indices into `nodes`.
 };
 
 Junctions ContractStretches(const Adjacency& graph) {
   constexpr int kUnvisited = -1, kOnStretch = -2;
   Junctions result;
-  std::vector<int> junction(graph.nodes(), kUnvisited);
+  result.stretches.reserve(graph.nodes());
+  result.nodes.reserve(graph.nodes());
+  result.pairs.reserve(graph.neighbours.size() / 2);
+  Buffer<int> junction(graph.nodes(), kUnvisited);
   const auto add_junction = [&](int node) {
     junction[node] = static_cast<int>(result.nodes.size());
     result.nodes.push_back(node);
@@ -57,10 +60,10 @@ Junctions ContractStretches(const Adjacency& graph) {
 
 // `order_junctions(graph, order)` orders a graph that has at least one edge.
 template <class OrderJunctions>
-std::vector<int> OrderStretchesFirst(const Adjacency& graph, OrderJunctions order_junctions) {
+Buffer<int> OrderStretchesFirst(const Adjacency& graph, OrderJunctions order_junctions) {
   Junctions junctions = ContractStretches(graph);
   Adjacency contracted(static_cast<int>(junctions.nodes.size()), junctions.pairs);
-  std::vector<int> order(contracted.nodes());
+  Buffer<int> order(contracted.nodes());
   std::iota(order.begin(), order.end(), 0);
   if (!contracted.neighbours.empty() && !order_junctions(contracted, order)) {
     throw SolveError("out of memory while ordering the graph");
@@ -72,7 +75,7 @@ std::vector<int> OrderStretchesFirst(const Adjacency& graph, OrderJunctions orde
 }  // namespace
 
 Adjacency::Adjacency(int nodes, std::span<const BlockPair> pairs, const std::vector<bool>& use)
-    : starts(nodes + 1) {
+    : starts(nodes + 1, 0) {
   const auto for_each_pair = [&](auto visit) {
     for (std::size_t k = 0; k < pairs.size(); ++k) {
       const auto [first, second] = pairs[k];
@@ -84,7 +87,7 @@ Adjacency::Adjacency(int nodes, std::span<const BlockPair> pairs, const std::vec
   for_each_pair([&](int node, int) { ++starts[node + 1]; });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   // Two counting sorts: the second visits the nodes in order, so it leaves each row ascending.
-  std::vector<int> unsorted(starts.back()), ends = starts;
+  Buffer<int> unsorted(starts.back()), ends = starts;
   for_each_pair([&](int node, int other) { unsorted[ends[node]++] = other; });
   neighbours.resize(unsorted.size());
   ends = starts;
@@ -110,7 +113,7 @@ Adjacency::Adjacency(int nodes, std::span<const BlockPair> pairs, const std::vec
 
 MinimumDegreeOrder OrderByMinimumDegree(const Adjacency& graph) {
   std::array<double, AMD_INFO> info{};
-  std::vector<int> order = OrderStretchesFirst(graph, [&](Adjacency& core, std::vector<int>& out) {
+  Buffer<int> order = OrderStretchesFirst(graph, [&](Adjacency& core, Buffer<int>& out) {
     return amd_order(core.nodes(), core.starts.data(), core.neighbours.data(), out.data(), nullptr,
                      info.data()) == AMD_OK;
   });
@@ -118,13 +121,13 @@ MinimumDegreeOrder OrderByMinimumDegree(const Adjacency& graph) {
           2 * info[AMD_NMULTSUBS_LDL] + 9.0 * graph.nodes()};
 }
 
-std::vector<int> OrderByDissection(const Adjacency& graph) {
-  return OrderStretchesFirst(graph, [](Adjacency& core, std::vector<int>& out) {
+Buffer<int> OrderByDissection(const Adjacency& graph) {
+  return OrderStretchesFirst(graph, [](Adjacency& core, Buffer<int>& out) {
     // METIS draws from the global rand(), so it repeats itself only one call at a time.
     static std::mutex one_at_a_time;
     const std::scoped_lock lock(one_at_a_time);
     int nodes = core.nodes();
-    std::vector<int> inverse(nodes);
+    Buffer<int> inverse(nodes);
     return METIS_NodeND(&nodes, core.starts.data(), core.neighbours.data(), nullptr, nullptr,
                         out.data(), inverse.data()) == METIS_OK;
   });

@@ -10,8 +10,8 @@ namespace pgo {
 
 // An undirected graph in compressed rows: ascending neighbours, no repeats, no self-loops.
 struct Adjacency {
-  std::vector<int> starts;
-  std::vector<int> neighbours;
+  Buffer<int> starts;
+  Buffer<int> neighbours;
 
   // Of the pairs whose `use` is set; empty means all.
   Adjacency(int nodes, std::span<const BlockPair> pairs, const std::vector<bool>& use = {});
@@ -23,7 +23,7 @@ struct Adjacency {
 };
 
 struct MinimumDegreeOrder {
-  std::vector<int> order;
+  Buffer<int> order;
   // Of the factor, as estimated without forming it; see Pattern.
   double blocks = 0;
   double work = 0;
@@ -32,6 +32,6 @@ struct MinimumDegreeOrder {
 MinimumDegreeOrder OrderByMinimumDegree(const Adjacency& graph);
 
 // Nested dissection by METIS: ten times slower to find, and better on large mesh-like graphs.
-std::vector<int> OrderByDissection(const Adjacency& graph);
+Buffer<int> OrderByDissection(const Adjacency& graph);
 
 }  // namespace pgo

@@ -8,61 +8,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <cstring>
+#include <utility>
+
+#include "pgobench/solvers/linear/vectors.h"
 
 namespace pgo::panel {
 
-#if defined(__AVX512F__)
-inline constexpr int kVectorBytes = 64, kRegisters = 32;
-#elif defined(__AVX__)
-inline constexpr int kVectorBytes = 32, kRegisters = 16;
-#else
-inline constexpr int kVectorBytes = 16, kRegisters = 16;
-#endif
-
-template <class T>
-inline constexpr int kLanes = kVectorBytes / sizeof(T);
-
-template <class T, int Lanes>
-struct VectorOf {
-  using Type [[gnu::vector_size(sizeof(T) * Lanes)]] = T;
-};
-template <class T>
-struct VectorOf<T, 1> {
-  using Type = T;
-};
-template <class T, int Lanes = kLanes<T>>
-using Vector = typename VectorOf<T, Lanes>::Type;
-
-template <int Lanes, class T>
-[[gnu::always_inline]] inline Vector<T, Lanes> Load(const T* from) {
-  Vector<T, Lanes> vector;
-  std::memcpy(&vector, from, sizeof(vector));
-  return vector;
-}
-
-template <class T, class V>
-[[gnu::always_inline]] inline void Store(T* to, V vector) {
-  std::memcpy(to, &vector, sizeof(vector));
-}
-
-template <int Lanes, class Body>
-[[gnu::always_inline]] inline void ForLastRows(int row, int end, Body& body) {
-  if constexpr (Lanes > 0) {
-    if (end - row >= Lanes) {
-      body.template operator()<Lanes>(row);
-      row += Lanes;
-    }
-    ForLastRows<Lanes / 2>(row, end, body);
-  }
-}
-
-// Covers [row, end) exactly, with body<Lanes>(row) on whole vectors and then ever narrower ones.
-template <class T, class Body>
-[[gnu::always_inline]] inline void ForRows(int row, int end, Body body) {
-  for (; end - row >= kLanes<T>; row += kLanes<T>) body.template operator()<kLanes<T>>(row);
-  ForLastRows<kLanes<T> / 2>(row, end, body);
-}
+using namespace simd;
 
 // One register tile of Product: Tall vectors of rows by N columns.
 template <int Tall, int N, class T>
@@ -108,23 +60,37 @@ template <int N, class T>
   });
 }
 
-// Factorizes the N × N block at the top of a block column, and divides the rows below by it. The
-// diagonal is left holding reciprocals, which spares every later solve its divisions.
+// Factorizes the N × N block at the top of a block column. Its diagonal is left holding
+// reciprocals, which spares every later solve its divisions. `l` gets a copy, by row.
 template <int N, class T>
-[[gnu::always_inline]] inline bool FactorizeBlockColumn(T* a, std::ptrdiff_t stride, int rows) {
-  T l[N][N];  // By row.
+[[gnu::always_inline]] inline bool FactorizeBlock(T* a, std::ptrdiff_t stride, T (&l)[N][N]) {
+  // As U D⁻¹ Uᵀ first, so that each column waits for the last one's division but not for its root.
+  T u[N][N], scaled[N][N];
+  bool definite = true;
 #pragma GCC unroll 7
   for (int c = 0; c < N; ++c) {
 #pragma GCC unroll 7
     for (int r = c; r < N; ++r) {
-      T value = a[c * stride + r];
-      for (int k = 0; k < c; ++k) value -= l[r][k] * l[c][k];
-      if (r == c && !(value > 0)) return false;
-      // The root and the division then run side by side, not one after the other.
-      a[c * stride + r] = l[r][c] = r == c ? std::sqrt(value) * (1 / value) : value * l[c][c];
+      u[r][c] = a[c * stride + r];
+      for (int k = 0; k < c; ++k) u[r][c] -= u[r][k] * scaled[c][k];
+    }
+    definite &= u[c][c] > 0;
+    const T inverse = 1 / u[c][c];
+    a[c * stride + c] = l[c][c] = std::sqrt(u[c][c]) * inverse;
+#pragma GCC unroll 7
+    for (int r = c + 1; r < N; ++r) {
+      scaled[r][c] = u[r][c] * inverse;
+      a[c * stride + r] = l[r][c] = u[r][c] * l[c][c];
     }
   }
-  ForRows<T>(N, rows, [&]<int L>(int row) {
+  return definite;
+}
+
+// A ← A L⁻ᵀ, for A of rows × N.
+template <int N, class T>
+[[gnu::always_inline]] inline void DivideRows(const T (&l)[N][N], int rows, T* a,
+                                              std::ptrdiff_t stride) {
+  ForRows<T>(0, rows, [&]<int L>(int row) {
     Vector<T, L> x[N];
     for (int c = 0; c < N; ++c) {
       x[c] = Load<L>(a + c * stride + row);
@@ -133,10 +99,49 @@ template <int N, class T>
     }
     for (int c = 0; c < N; ++c) Store(a + c * stride + row, x[c]);
   });
+}
+
+// Both, on a block column of this many rows.
+template <int N, class T>
+[[gnu::always_inline]] inline bool FactorizeBlockColumn(T* a, std::ptrdiff_t stride, int rows) {
+  T l[N][N];
+  if (!FactorizeBlock<N>(a, stride, l)) return false;
+  DivideRows<N>(l, rows - N, a + N, stride);
   return true;
 }
 
-// x ← L⁻¹ x and x ← L⁻ᵀ x, with the block that FactorizeBlockColumn left.
+// to −= A Bᵀ, on N × N blocks, with B by row.
+template <int N, class T>
+[[gnu::always_inline]] inline void SubtractBlockProduct(const T* a, const T (&b)[N][N],
+                                                        std::ptrdiff_t stride, T* to,
+                                                        std::ptrdiff_t to_stride) {
+  ForRows<T>(0, N, [&]<int L>(int row) {
+    Vector<T, L> left[N], sum[N];
+    for (int k = 0; k < N; ++k) left[k] = Load<L>(a + k * stride + row);
+    for (int c = 0; c < N; ++c) {
+      sum[c] = Load<L>(to + c * to_stride + row);
+      for (int k = 0; k < N; ++k) sum[c] -= left[k] * b[c][k];
+    }
+    for (int c = 0; c < N; ++c) Store(to + c * to_stride + row, sum[c]);
+  });
+}
+
+// to += from, or its transpose, for an N × N block `from` whose columns are adjacent.
+template <int N, bool Transposed, class T>
+[[gnu::always_inline]] inline void AddBlock(const double* from, T* to, std::ptrdiff_t stride) {
+#pragma GCC unroll 7
+  for (int c = 0; c < N; ++c) {
+    ForRows<T>(0, N, [=]<int L>(int row) {
+      [&]<int... K>(std::integer_sequence<int, K...>) {
+        const Vector<T, L> part{
+            static_cast<T>(Transposed ? from[(row + K) * N + c] : from[c * N + row + K])...};
+        Store(to + c * stride + row, Load<L>(to + c * stride + row) + part);
+      }(std::make_integer_sequence<int, L>());
+    });
+  }
+}
+
+// x ← L⁻¹ x and x ← L⁻ᵀ x, with the block that FactorizeBlock left.
 template <int N, class T>
 [[gnu::always_inline]] inline void SolveLowerBlock(const T* l, std::ptrdiff_t stride, T* x) {
   for (int c = 0; c < N; ++c) {
@@ -161,17 +166,6 @@ template <int N, class T>
     for (int c = 0; c < N; ++c) sum -= Load<L>(a + c * stride + row) * x[c];
     Store(y + row, sum);
   });
-}
-
-template <class T, int Lanes>
-[[gnu::always_inline]] inline T SumOfLanes(Vector<T, Lanes> vector) {
-  if constexpr (Lanes == 1) {
-    return vector;
-  } else {
-    Vector<T, Lanes / 2> halves[2];
-    std::memcpy(halves, &vector, sizeof(vector));
-    return SumOfLanes<T, Lanes / 2>(halves[0] + halves[1]);
-  }
 }
 
 // x −= Aᵀ y, for A of rows × N.

@@ -10,6 +10,7 @@
 
 #include "pgobench/graph/error.h"
 #include "pgobench/solvers/linear/ordering.h"
+#include "pgobench/solvers/linear/tree_schedule.h"
 
 namespace pgo {
 namespace {
@@ -19,26 +20,26 @@ constexpr int kWidestPanel = 96;  // Scalar columns.
 // METIS takes about as long per graph edge as this many flops of factorization can save.
 constexpr double kDissectionFlopsPerEdge = 3e5;
 
-std::vector<int> Inverted(const std::vector<int>& permutation) {
-  std::vector<int> inverse(permutation.size());
+Buffer<int> Inverted(const Buffer<int>& permutation) {
+  Buffer<int> inverse(permutation.size());
   for (int k = 0; k < std::ssize(permutation); ++k) inverse[permutation[k]] = k;
   return inverse;
 }
 
 // An ordering with its elimination tree, by position.
 struct EliminationTree {
-  std::vector<int> order;
-  std::vector<int> parent;  // −1 at a root.
-  std::vector<int> count;   // Blocks in each column of the factor, the diagonal included.
+  Buffer<int> order;
+  Buffer<int> parent;  // −1 at a root.
+  Buffer<int> count;   // Blocks in each column of the factor, the diagonal included.
   double work = 0;
 };
 
 // Row k of the factor holds the tree paths from its matrix entries up to k (Liu 1990).
-EliminationTree BuildTree(const Adjacency& graph, std::vector<int> order) {
+EliminationTree BuildTree(const Adjacency& graph, Buffer<int> order) {
   const int n = graph.nodes();
-  const std::vector<int> position = Inverted(order);
-  EliminationTree tree{std::move(order), std::vector<int>(n, -1), std::vector<int>(n, 1)};
-  std::vector<int> seen_in_row(n);
+  const Buffer<int> position = Inverted(order);
+  EliminationTree tree{std::move(order), Buffer<int>(n, -1), Buffer<int>(n, 1)};
+  Buffer<int> seen_in_row(n);
   for (int row = 0; row < n; ++row) {
     seen_in_row[row] = row;
     for (const int neighbour : graph.Of(tree.order[row])) {
@@ -57,7 +58,7 @@ EliminationTree BuildTree(const Adjacency& graph, std::vector<int> order) {
 // before its parent, where the two can share a supernode. The fill is unchanged.
 EliminationTree Postordered(const EliminationTree& tree) {
   const int n = static_cast<int>(tree.order.size());
-  std::vector<int> size(n, 1), tallest_child(n, -1);
+  Buffer<int> size(n, 1), tallest_child(n, -1);
   for (int k = 0; k < n; ++k) {
     const int parent = tree.parent[k];
     if (parent < 0) continue;
@@ -65,7 +66,7 @@ EliminationTree Postordered(const EliminationTree& tree) {
     int& tallest = tallest_child[parent];
     if (tallest < 0 || tree.count[k] >= tree.count[tallest]) tallest = k;
   }
-  std::vector<int> place(n), free_below(n);
+  Buffer<int> place(n), free_below(n);
   EliminationTree result = tree;
   for (int k = n - 1, free_below_roots = n; k >= 0; --k) {
     const int parent = tree.parent[k];
@@ -103,7 +104,7 @@ EliminationTree ChooseOrdering(const Adjacency& graph, int block_size) {
 void GroupColumns(const EliminationTree& tree, int block_size, Pattern* pattern) {
   constexpr int kShortestPaddedColumn = 5;
   constexpr double kZeroShare = 0.12;
-  std::vector<Pattern::Supernode>& supernodes = pattern->supernodes;
+  Buffer<Pattern::Supernode>& supernodes = pattern->supernodes;
   supernodes.reserve(pattern->nodes() + 1);
   pattern->supernode_of.resize(pattern->nodes());
   double zeros = 0;
@@ -145,9 +146,9 @@ void ListRowsAndUpdates(const Adjacency& graph, Pattern* pattern) {
     int listed = 0;
     int update = -1;  // The last that this supernode is the source of.
   };
-  std::vector<Progress> progress(pattern->size());
-  std::vector<Pattern::Supernode>& supernodes = pattern->supernodes;
-  std::vector<Pattern::Update>& updates = pattern->updates;
+  Buffer<Progress> progress(pattern->size());
+  Buffer<Pattern::Supernode>& supernodes = pattern->supernodes;
+  Buffer<Pattern::Update>& updates = pattern->updates;
   pattern->rows.resize(supernodes.back().rows);
   updates.reserve(pattern->rows.size() - pattern->nodes());
   for (int row = 0; row < pattern->nodes(); ++row) {
@@ -184,8 +185,8 @@ void ListEntries(const std::vector<bool>& use, Pattern* pattern) {
       visit(std::min(first, second), Pattern::Entry{pair, std::max(first, second)});
     }
   };
-  std::vector<int>& starts = pattern->entry_starts;
-  starts.resize(pattern->nodes() + 2);
+  Buffer<int>& starts = pattern->entry_starts;
+  starts.assign(pattern->nodes() + 2, 0);
   for_each_entry([&](int column, Pattern::Entry) { ++starts[column + 2]; });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   pattern->entries.resize(starts.back());
@@ -219,6 +220,7 @@ std::shared_ptr<const Pattern> Analyze(int nodes, std::vector<BlockPair> pairs, 
   RequireFactorFits(static_cast<double>(pattern->blocks()), block_size);
   ListRowsAndUpdates(graph, pattern.get());
   ListEntries(use, pattern.get());
+  CutIntoBranches(block_size, pattern.get());
   return pattern;
 }
 

@@ -18,6 +18,7 @@ class Pattern {
     int width = 0;   // Columns.
     int height = 0;  // Rows, the supernode's own included.
     int parent = -1;
+    int branch = 0;
     std::size_t rows = 0;  // Offsets into the lists below.
     std::size_t updates = 0;
     std::size_t panel = 0;  // The blocks in all panels before this one.
@@ -36,6 +37,16 @@ class Pattern {
     int row = 0;
   };
 
+  // The unit of a thread's work: the supernodes [begin, end), which all descend from the last.
+  struct Branch {
+    int begin = 0;
+    int end = 0;
+    int parent = -1;
+    int first_child = -1;
+    int next_sibling = -1;
+    std::size_t carry = 0;  // The rows past their own in all branches before this one.
+  };
+
   int nodes() const { return static_cast<int>(order.size()); }
   int size() const { return static_cast<int>(supernodes.size()) - 1; }
   std::size_t blocks() const { return supernodes.back().panel; }
@@ -52,16 +63,19 @@ class Pattern {
   double Flops(int block_size) const { return work * block_size * block_size * block_size; }
 
   std::vector<BlockPair> pairs;
-  std::vector<int> order;             // The node at each position.
-  std::vector<int> position;          // Of each node.
-  std::vector<int> supernode_of;      // Each column's.
-  std::vector<Supernode> supernodes;  // Children before parents, and then a sentinel.
-  std::vector<int> rows;
-  std::vector<Update> updates;
-  std::vector<int> entry_starts;
-  std::vector<Entry> entries;
-  int tallest = 0;  // The largest height.
-  double work = 0;  // The sum of the squared column counts.
+  Buffer<int> order;             // The node at each position.
+  Buffer<int> position;          // Of each node.
+  Buffer<int> supernode_of;      // Each column's.
+  Buffer<Supernode> supernodes;  // Children before parents, and then a sentinel.
+  Buffer<int> rows;
+  Buffer<Update> updates;
+  Buffer<int> entry_starts;
+  Buffer<Entry> entries;
+  Buffer<Branch> branches;  // Children before parents. A small factor is a single one.
+  Buffer<int> schedule;     // The branches, in the order that threads take them.
+  std::size_t carried = 0;  // The rows past their own in all branches.
+  int tallest = 0;          // The largest height.
+  double work = 0;          // The sum of the squared column counts.
 };
 
 // Throws SolveError if a factor of this many blocks would not fit in the machine's memory.

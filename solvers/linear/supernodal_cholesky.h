@@ -19,10 +19,6 @@ class SupernodalCholesky : public Cholesky {
                                                   Precision precision = Precision::kDouble,
                                                   int threads = 1);
 
-  // Overwrites each column z with L⁻ᵀ z, in the nodes' order. White noise comes out with
-  // covariance A⁻¹.
-  virtual void Colour(Eigen::Ref<Eigen::MatrixXd> columns) const = 0;
-
   // A supernode's panel of L. What lies above its diagonal means nothing.
   virtual Eigen::MatrixXd Panel(int supernode) const = 0;
   virtual const Pattern& pattern() const = 0;

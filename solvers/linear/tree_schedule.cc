@@ -1,49 +1,183 @@
 #include "pgobench/solvers/linear/tree_schedule.h"
 
-#include <atomic>
+#include <algorithm>
+#include <numeric>
+#include <thread>
+#include <utility>
 
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
+#include "pgobench/solvers/linear/threads.h"
 
 namespace pgo {
+namespace {
 
-// Small subtrees are the tasks. Whichever thread finishes a supernode's last child goes on to it.
-bool ForEachSupernode(const Pattern& pattern, int threads,
-                      const std::function<bool(int supernode, int thread)>& work) {
-  constexpr int kTasksPerThread = 16;
-  const int size = pattern.size();
-  const auto parent_of = [&](int s) { return pattern.supernodes[s].parent; };
-  std::vector<int> first(size);  // A subtree is the run from here to its root.
-  std::vector<std::atomic<int>> waiting(size);
-  for (int s = 0; s < size; ++s) {
-    if (waiting[s] == 0) first[s] = s;
-    if (parent_of(s) >= 0 && waiting[parent_of(s)]++ == 0) first[parent_of(s)] = first[s];
-  }
-  const auto is_small = [&](int s) {
-    const std::size_t blocks = pattern.supernodes[s + 1].panel - pattern.supernodes[first[s]].panel;
-    return first[s] == s || blocks * kTasksPerThread * threads <= pattern.blocks();
+// A smaller factor takes too little time to share.
+constexpr double kLeastSharedNumbers = 2e5;
+// A whole subtree is one branch if it holds at most this share of the factor.
+constexpr double kSubtreeShare = 1.0 / 48;
+// Above those, a branch follows a path until it has this many numbers. Wide supernodes thus stand
+// alone, and one thread can sum a supernode's early updates while another finishes its child.
+constexpr double kPathNumbers = 2e4;
+
+void ListBranches(double numbers_per_block, Pattern* pattern) {
+  Buffer<Pattern::Supernode>& supernodes = pattern->supernodes;
+  const auto blocks_in = [&](int begin, int end) {
+    return static_cast<double>(supernodes[end].panel - supernodes[begin].panel);
   };
-  std::vector<int> tasks;
-  for (int s = 0; s < size; ++s) {
-    if (is_small(s) && (parent_of(s) < 0 || !is_small(parent_of(s)))) tasks.push_back(s);
+  const double all = blocks_in(0, pattern->size());
+  Buffer<Pattern::Branch>& branches = pattern->branches;
+  if (all * numbers_per_block < kLeastSharedNumbers) {
+    branches = {{.end = pattern->size()}};
+    return;
   }
-
-  std::atomic<bool> succeeded = true;
-  const auto run = [&](std::size_t task) {
-    const int thread = tbb::this_task_arena::current_thread_index();
-    int s = first[tasks[task]];
-    while (succeeded) {
-      if (!work(s, thread)) {
-        succeeded = false;
-      } else if (s < tasks[task]) {
-        ++s;
-      } else if (s = parent_of(s); s < 0 || --waiting[s] > 0) {
-        return;
+  Buffer<int> first(pattern->size());  // A subtree is the run from here to its root.
+  std::iota(first.begin(), first.end(), 0);
+  for (int s = 0; s < pattern->size(); ++s) {
+    const int parent = supernodes[s].parent;
+    if (parent >= 0) first[parent] = std::min(first[parent], first[s]);
+  }
+  for (int end = pattern->size(); end > 0; end = branches.back().begin) {
+    int begin = end - 1;
+    if (blocks_in(first[begin], end) <= kSubtreeShare * all) {
+      begin = first[begin];
+    } else {
+      while (begin > 0 && supernodes[begin - 1].parent == begin &&
+             blocks_in(begin, end) * numbers_per_block < kPathNumbers) {
+        --begin;
       }
     }
+    branches.push_back({.begin = begin, .end = end});
+  }
+  std::ranges::reverse(branches);
+}
+
+void LinkBranches(Pattern* pattern) {
+  Buffer<Pattern::Branch>& branches = pattern->branches;
+  for (int b = 0; b < std::ssize(branches); ++b) {
+    for (int s = branches[b].begin; s < branches[b].end; ++s) pattern->supernodes[s].branch = b;
+  }
+  for (int b = 0; b < std::ssize(branches); ++b) {
+    Pattern::Branch& branch = branches[b];
+    const Pattern::Supernode& top = pattern->supernodes[branch.end - 1];
+    branch.carry = std::exchange(pattern->carried, pattern->carried + top.height - top.width);
+    if (top.parent < 0) continue;
+    branch.parent = pattern->supernodes[top.parent].branch;
+    branch.next_sibling = std::exchange(branches[branch.parent].first_child, b);
+  }
+}
+
+// Farthest from a root first, which keeps the longest path moving (Hu 1961).
+void ScheduleBranches(Pattern* pattern) {
+  const Buffer<Pattern::Branch>& branches = pattern->branches;
+  Buffer<std::size_t> depth(branches.size());  // In blocks.
+  for (int b = static_cast<int>(branches.size()) - 1; b >= 0; --b) {
+    const Pattern::Branch& branch = branches[b];
+    depth[b] = pattern->supernodes[branch.end].panel - pattern->supernodes[branch.begin].panel +
+               (branch.parent < 0 ? 0 : depth[branch.parent]);
+  }
+  pattern->schedule.resize(branches.size());
+  std::iota(pattern->schedule.begin(), pattern->schedule.end(), 0);
+  std::ranges::sort(pattern->schedule, std::greater(), [&](int b) { return depth[b]; });
+}
+
+void PutLateUpdatesLast(Pattern* pattern) {
+  const auto is_early = [&](const Pattern::Update& update) {
+    return pattern->branches[pattern->supernodes[update.source].branch].first_child < 0;
   };
-  tbb::task_arena(threads).execute([&] { tbb::parallel_for(std::size_t{0}, tasks.size(), run); });
-  return succeeded;
+  for (const Pattern::Branch& branch : pattern->branches) {
+    for (int s = branch.begin; branch.first_child >= 0 && s < branch.end; ++s) {
+      const std::span updates(pattern->updates.data() + pattern->supernodes[s].updates,
+                              pattern->Updates(s).size());
+      std::ranges::sort(std::ranges::partition(updates, is_early), {}, &Pattern::Update::source);
+    }
+  }
+}
+
+}  // namespace
+
+void CutIntoBranches(int block_size, Pattern* pattern) {
+  if (pattern->size() == 0) return;
+  ListBranches(block_size * block_size, pattern);
+  LinkBranches(pattern);
+  ScheduleBranches(pattern);
+  PutLateUpdatesLast(pattern);
+}
+
+TreeWalk::TreeWalk(const Pattern& pattern, int threads)
+    : pattern_(pattern),
+      threads_(pattern.branches.size() > 1 ? threads : 1),
+      states_(threads_ > 1 ? pattern.branches.size() : 0) {}
+
+bool TreeWalk::Run(Direction direction, const std::function<bool(int branch, int thread)>& work) {
+  const int count = static_cast<int>(pattern_.branches.size());
+  if (threads_ == 1) {
+    for (int k = 0; k < count; ++k) {
+      if (!work(direction == kTowardsRoots ? k : count - 1 - k, 0)) return false;
+    }
+    return true;
+  }
+  for (std::atomic<State>& state : states_) state.store(kFree, std::memory_order_relaxed);
+  ForEachThread(threads_, [&](int thread) {
+    try {
+      Work(direction, thread, work);
+    } catch (...) {
+      failed_ = true;
+      throw;
+    }
+  });
+  return !failed_;
+}
+
+// Each thread has its own stretch of the factor, which so stays in its core's cache from pass to
+// pass. When none of that can start, it takes the most urgent branch of another's.
+void TreeWalk::Work(Direction direction, int thread,
+                    const std::function<bool(int branch, int thread)>& work) {
+  const int count = static_cast<int>(pattern_.branches.size());
+  const auto nth = [&](int k) {
+    return pattern_.schedule[direction == kTowardsRoots ? k : count - 1 - k];
+  };
+  const auto is_free = [&](int branch) {
+    return states_[branch].load(std::memory_order_relaxed) == kFree;
+  };
+  const auto is_own = [&](int branch) {
+    return pattern_.supernodes[pattern_.branches[branch].begin].panel * threads_ /
+               pattern_.blocks() ==
+           thread;
+  };
+  for (int own = 0, any = 0; any < count && !failed_;) {
+    while (own < count && !(is_own(nth(own)) && is_free(nth(own)))) ++own;
+    const bool has_own = own < count && Claim(direction, nth(own));
+    const int branch = nth(has_own ? own : any++);
+    if (!has_own && !Claim(direction, branch)) continue;
+    if (work(branch, thread)) {
+      states_[branch].store(kDone, std::memory_order_release);
+    } else {
+      failed_ = true;
+    }
+  }
+}
+
+// Only a running thread claims, so a wait ends however few of the threads the system runs.
+bool TreeWalk::Claim(Direction direction, int branch) {
+  const Pattern::Branch& about = pattern_.branches[branch];
+  if (states_[branch] != kFree) return false;
+  if (direction == kTowardsLeaves) {
+    if (about.parent >= 0 && states_[about.parent] == kFree) return false;
+  } else {
+    for (int child = about.first_child; child >= 0; child = pattern_.branches[child].next_sibling) {
+      if (states_[child] == kFree) return false;
+    }
+  }
+  State expected = kFree;
+  return states_[branch].compare_exchange_strong(expected, kClaimed);
+}
+
+bool TreeWalk::Wait(int branch) const {
+  // Waits are a few microseconds, less than it takes to put a thread to sleep and wake it.
+  while (states_[branch].load(std::memory_order_acquire) != kDone) {
+    if (failed_) return false;
+    std::this_thread::yield();
+  }
+  return true;
 }
 
 }  // namespace pgo

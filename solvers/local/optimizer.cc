@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <utility>
 
 #include "pgobench/solvers/local/step_solver.h"
 #include "pgobench/solvers/problem.h"
@@ -13,7 +14,7 @@ namespace pgo {
 class Optimizer::Impl {
  public:
   struct State {
-    Poses poses;
+    std::span<Pose> poses;
     std::vector<double> chi2;
     double objective = 0;
   };
@@ -22,10 +23,12 @@ class Optimizer::Impl {
       : workspace_(workspace),
         graph_(workspace.graph()),
         options_(options),
-        problem_(Problem::Make(graph_, workspace.cost())),
+        problem_(Problem::Make(graph_, workspace.cost(), workspace.threads())),
         pairs_(EdgePairs(graph_)),
         equations_(graph_, pairs_),
-        solver_(workspace, options.linear_solver) {}
+        solver_(workspace, options.linear_solver),
+        step_(equations_.gradient.size()),
+        spare_poses_(graph_.size()) {}
 
   Solution Run(Poses start, Weighting* weighting) {
     weighting_ = weighting;
@@ -34,9 +37,10 @@ class Optimizer::Impl {
     }
     terms_.resize(weighting ? graph_.edges.size() : 0);
     damping_ = options_.rule == StepRule::kLevenbergMarquardt ? options_.damping : 0;
-    radius_ = last_change_ = kUnbounded;
+    radius_ = last_change_ = change_before_ = kUnbounded;
     stalled_ = false;
-    now_.poses = std::move(start);
+    now_.poses = start;
+    next_.poses = spare_poses_;
     Evaluate(&now_);
     if (!std::isfinite(now_.objective)) throw SolveError("the cost of the start is not finite");
     workspace_.Trace(now_.objective);
@@ -52,7 +56,8 @@ class Optimizer::Impl {
         break;
       }
     }
-    solution.poses = std::move(now_.poses);
+    if (now_.poses.data() != start.data()) std::ranges::copy(now_.poses, start.begin());
+    solution.poses = std::move(start);
     solution.weights.assign(graph_.edges.size(), 1.0);
     if (weighting) weighting->Terms(now_.chi2, 0, terms_);
     std::ranges::transform(terms_, solution.weights.begin(), &EdgeTerm::weight);
@@ -73,25 +78,25 @@ class Optimizer::Impl {
   }
 
   Stop GaussNewtonStep() {
-    const Eigen::VectorXd step = SolveStep();
-    Try(step);
+    SolveStep();
+    Try();
     if (!std::isfinite(next_.objective)) throw SolveError("Gauss-Newton diverged");
-    return Accept(step);
+    return Accept();
   }
 
   // Shortening a step costs no factorization, so it is tried before damping.
   Stop UndampedStep() {
-    Eigen::VectorXd step = SolveStep();
-    const double predicted = -equations_.gradient.dot(step);
+    SolveStep();
+    const double predicted = -equations_.gradient.dot(step_);
     const bool last = !HasVariables() && predicted <= Negligible();
-    for (int halvings = 0; halvings <= (HasVariables() ? 0 : 3); ++halvings, step /= 2) {
-      if (Try(step)) {
-        const Stop stop = Accept(step);
+    for (int halvings = 0; halvings <= (HasVariables() ? 0 : 3); ++halvings, step_ /= 2) {
+      if (Try()) {
+        const Stop stop = Accept();
         if (last) return "the Newton decrement is below the tolerance";
         // A poor step can change the cost little while far from the optimum.
-        return predicted <= 10 * Negligible() || IsTiny(step) ? stop : std::nullopt;
+        return predicted <= 10 * Negligible() || IsTiny() ? stop : std::nullopt;
       }
-      if (last || IsTiny(step)) return kNoDescent;
+      if (last || IsTiny()) return kNoDescent;
     }
     damping_ = options_.damping;
     if (HasVariables()) Linearize();
@@ -100,9 +105,9 @@ class Optimizer::Impl {
 
   Stop DampedStep() {
     for (;;) {
-      const Eigen::VectorXd step = SolveStep();
-      if (Try(step)) {
-        const Stop stop = Accept(step);
+      SolveStep();
+      if (Try()) {
+        const Stop stop = Accept();
         damping_ = std::max(damping_ / options_.damping_factor, options_.min_damping);
         if (options_.rule != StepRule::kAuto) return stop;
         // Damping can stall far from the optimum, so only an undamped step may declare it reached.
@@ -112,14 +117,14 @@ class Optimizer::Impl {
         return stalled_twice ? stop : std::nullopt;
       }
       damping_ *= options_.damping_factor;
-      if (damping_ > options_.max_damping || IsTiny(step)) return kNoDescent;
+      if (damping_ > options_.max_damping || IsTiny()) return kNoDescent;
       if (HasVariables()) Linearize();  // Their own damping is part of the equations.
     }
   }
 
   // Powell's dog-leg, with the region measured in the norm of diag(H). It starts unbounded.
   Stop DoglegStep() {
-    const Eigen::VectorXd& gradient = equations_.gradient;
+    const BufferVector& gradient = equations_.gradient;
     const Eigen::VectorXd scale = equations_.hessian.Diagonal().cwiseMax(1e-300);
     const auto dot = [&](const Eigen::VectorXd& a, const Eigen::VectorXd& b) {
       return a.cwiseProduct(scale).dot(b);
@@ -129,10 +134,11 @@ class Optimizer::Impl {
       equations_.hessian.Multiply(direction, product);
       return direction.dot(product);
     };
-    const Eigen::VectorXd newton = SolveStep();
+    SolveStep();
+    const Eigen::VectorXd newton = step_;
     Eigen::VectorXd cauchy;
     for (;;) {
-      Eigen::VectorXd step = newton;
+      step_ = newton;
       if (dot(newton, newton) > radius_ * radius_) {
         if (cauchy.size() == 0) {
           cauchy = -gradient.cwiseQuotient(scale);
@@ -142,22 +148,22 @@ class Optimizer::Impl {
         const double a = dot(leg, leg), b = dot(cauchy, leg);
         const double room = radius_ * radius_ - dot(cauchy, cauchy);
         if (room <= 0) {
-          step = cauchy * (radius_ / std::sqrt(dot(cauchy, cauchy)));
+          step_ = cauchy * (radius_ / std::sqrt(dot(cauchy, cauchy)));
         } else {
-          step = cauchy + leg * (room / (b + std::sqrt(b * b + a * room)));
+          step_ = cauchy + leg * (room / (b + std::sqrt(b * b + a * room)));
         }
       }
-      const double predicted = -2 * gradient.dot(step) - curvature(step);
-      const bool lower = Try(step);
+      const double predicted = -2 * gradient.dot(step_) - curvature(step_);
+      const bool lower = Try();
       const double quality = (now_.objective - next_.objective) / predicted;
-      const double length = std::sqrt(dot(step, step));
+      const double length = std::sqrt(dot(step_, step_));
       if (!lower || quality < 0.25) {
         radius_ = length / 2;
       } else if (quality > 0.75) {
         radius_ = std::max(radius_, 3 * length);
       }
-      if (lower) return Accept(step);
-      if (!(predicted > Negligible()) || IsTiny(step)) return kNoDescent;
+      if (lower) return Accept();
+      if (!(predicted > Negligible()) || IsTiny()) return kNoDescent;
     }
   }
 
@@ -166,43 +172,42 @@ class Optimizer::Impl {
     if (weighting_) weighting_->Terms(now_.chi2, damping_, terms_);
     solver_.Reweigh(terms_);
     problem_->Linearize(now_.poses, terms_, &equations_);
+    solver_.MoveTo(now_.poses, problem_->Anchor());
   }
 
-  Eigen::VectorXd SolveStep() {
+  void SolveStep() {
     // The named rules take exact steps. Ours only needs each to be about as good as the
     // linearization that it comes from.
-    const StepSolver::Accuracy accuracy =
-        options_.rule == StepRule::kAuto
-            ? StepSolver::Accuracy{1e-3, Negligible(), last_change_ < 3e4 * Negligible()}
-            : StepSolver::Accuracy{};
-    if (damping_ == 0) return solver_.Solve(&equations_, accuracy);
+    const StepSolver::Accuracy accuracy = options_.rule == StepRule::kAuto
+                                              ? StepSolver::Accuracy{1e-3, Negligible()}
+                                              : StepSolver::Accuracy{};
+    if (damping_ == 0) return solver_.Solve(&equations_, accuracy, Progress(), step_);
     const Eigen::VectorXd diagonal = equations_.hessian.Diagonal();
     equations_.hessian.SetDiagonal((1 + damping_) * diagonal);
-    Eigen::VectorXd step = solver_.Solve(&equations_, accuracy);
+    solver_.Solve(&equations_, accuracy, Progress(), step_);
     equations_.hessian.SetDiagonal(diagonal);
-    return step;
   }
 
   // Evaluates the state after the step, and returns whether it costs less.
-  bool Try(const Eigen::VectorXd& step) {
+  bool Try() {
     const auto phase = workspace_.Time("evaluate");
     if (HasVariables()) {
       next_.chi2.resize(graph_.edges.size());
-      problem_->Slopes(now_.poses, step, next_.chi2);
+      problem_->Slopes(now_.poses, step_, next_.chi2);
       weighting_->Propose(next_.chi2);
     }
-    problem_->Retract(now_.poses, step, &next_.poses);
+    problem_->Retract(now_.poses, step_, next_.poses);
     Evaluate(&next_);
     return next_.objective < now_.objective;
   }
 
-  Stop Accept(const Eigen::VectorXd& step) {
-    last_change_ = std::abs(now_.objective - next_.objective);
+  Stop Accept() {
+    change_before_ = std::exchange(last_change_, std::abs(now_.objective - next_.objective));
     const bool settled = last_change_ < Negligible();
     std::swap(now_, next_);
     if (weighting_) weighting_->Accept();
     if (settled) return "the change in cost is below the tolerance";
-    if (!HasVariables() && IsTiny(step)) return "the step is below the tolerance";
+    if (!HasVariables() && IsTiny()) return "the step is below the tolerance";
     return std::nullopt;
   }
 
@@ -218,10 +223,18 @@ class Optimizer::Impl {
   // A change of cost that is not worth another step.
   double Negligible() const { return options_.tolerance * std::max(now_.objective, 1e-12); }
 
+  StepSolver::Progress Progress() const {
+    using enum StepSolver::Progress;
+    // Changes shrink ever faster near the optimum, but their first ratios flatter.
+    const double shrinking = change_before_ == kUnbounded ? 1 : last_change_ / change_before_;
+    if (last_change_ * std::min(30 * shrinking, 1.0) < 3e4 * Negligible()) return kNearlyDone;
+    return last_change_ < now_.objective ? kUnderWay : kFarOff;
+  }
+
   // Far from the origin, as in UTM coordinates, positions cannot resolve the step tolerance.
-  bool IsTiny(const Eigen::VectorXd& step) const {
+  bool IsTiny() const {
     const double resolution = 1e-14 * now_.poses.front().translation.norm();
-    return step.norm() < options_.step_tolerance || step.lpNorm<Eigen::Infinity>() <= resolution;
+    return step_.norm() < options_.step_tolerance || step_.lpNorm<Eigen::Infinity>() <= resolution;
   }
 
   bool HasVariables() const { return weighting_ && weighting_->HasVariables(); }
@@ -233,12 +246,15 @@ class Optimizer::Impl {
   std::vector<BlockPair> pairs_;
   NormalEquations equations_;
   StepSolver solver_;
+  BufferVector step_;
+  Buffer<Pose> spare_poses_;  // One state has these, and the other has the start's memory.
   Weighting* weighting_ = nullptr;
   std::vector<EdgeTerm> terms_;
   State now_, next_;
   double damping_ = 0;
   double radius_ = 0;
   double last_change_ = 0;
+  double change_before_ = 0;
   bool stalled_ = false;
 };
 

@@ -158,6 +158,16 @@ TEST(Optimizer, IterativeStepsReachTheDirectAnswer) {
             1e-6);
 }
 
+// Large enough that every phase is shared.
+TEST(Optimizer, ThreadsDoNotChangeABit) {
+  const PoseGraph graph = test::RandomGraph({.poses = 2200, .loops = 120, .noise = 0.002});
+  const Solution one = Solve(graph, {.threads = 1}), two = Solve(graph, {.threads = 2});
+  ASSERT_EQ(two.status, Status::kConverged) << two.reason;
+  EXPECT_TRUE(std::ranges::equal(one.poses, two.poses, [](const Pose& a, const Pose& b) {
+    return a.translation == b.translation && a.rotation.coeffs() == b.rotation.coeffs();
+  }));
+}
+
 TEST(Solve, AFailureIsNeverAnAnswer) {
   SolverRegistry registry = BuiltInSolvers();
   registry.solvers.Add({"broken", "", {}, [](Workspace& workspace, const Options&) {

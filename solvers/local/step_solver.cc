@@ -20,7 +20,7 @@ constexpr int kFewEdges = 24;
 constexpr double kNearlyExact = 1e-12;
 // From this many iterations per factorization, it pays to try an old factor first, and to
 // factorize in single precision.
-constexpr double kReuseFrom = 4;
+constexpr double kReuseFrom = 3;
 constexpr double kSinglePrecisionFrom = 6;
 // A factor that needs more iterations than this is too poor to keep, however dear a new one is.
 constexpr double kMostIterations = 30;
@@ -32,12 +32,20 @@ StepSolver::StepSolver(Workspace& workspace, std::string linear_solver)
       linear_solver_(std::move(linear_solver)),
       dof_(Dof(workspace.graph().group)),
       light_weight_(kLightWeight),
+      drift_(Drift::Make(workspace.graph().group)),
       ridge_(LeastRidge(workspace.graph())) {}
 
 void StepSolver::Reweigh(std::span<const EdgeTerm> terms) {
   weights_.resize(terms.size());
   std::ranges::transform(terms, weights_.begin(), &EdgeTerm::weight);
   ChoosePattern();
+}
+
+void StepSolver::MoveTo(std::span<const Pose> poses, std::optional<int> anchor) {
+  poses_ = poses;
+
+  has_drifted_ = factor_is_ready_ && anchor;
+  if (has_drifted_) drift_->Follow(poses, *anchor);
 }
 
 void StepSolver::ChoosePattern() {
@@ -100,17 +108,23 @@ void StepSolver::ReconsiderLightEdges() {
   if (whole_flops_ < spent) light_weight_ = -1;
 }
 
-Eigen::VectorXd StepSolver::Solve(NormalEquations* equations, Accuracy accuracy) {
+void StepSolver::Solve(NormalEquations* equations, Accuracy accuracy, Progress progress,
+                       BufferVector& step) {
   if (!pattern_) ChoosePattern();
+  factor_is_old_ = true;
   const bool inexact = accuracy.relative > 0;
   accuracy.relative = std::max(accuracy.relative, kNearlyExact);
-  Eigen::VectorXd step = Eigen::VectorXd::Zero(equations->gradient.size());
+  step.setZero();
   const int budget = static_cast<int>(std::min(IterationsPerFactorization(), kMostIterations));
-  const bool reuse = inexact && factor_is_ready_ && (budget >= kReuseFrom || accuracy.likely_last);
+  const double worth_trying_from = progress == Progress::kNearlyDone ? 0
+                                   : progress == Progress::kUnderWay ? kReuseFrom
+                                                                     : 3 * kReuseFrom;
+  const bool reuse = inexact && factor_is_ready_ && budget >= worth_trying_from;
   if (reuse && --solves_before_reuse_ < 0) {
-    if (Iterate(*equations, accuracy, budget, &step)) return step;
+    if (Iterate(*equations, accuracy, budget, step)) return;
     // While the map still moves much, old factors keep failing: wait longer after each failure.
     solves_before_reuse_ = reuse_failures_++;
+    if (iterations_ == 0) step.setZero();  // So that the new factor is judged afresh.
   }
   for (;;) {
     const bool single = inexact && !single_has_failed_ && ridge_ == 0 &&
@@ -120,12 +134,12 @@ Eigen::VectorXd StepSolver::Solve(NormalEquations* equations, Accuracy accuracy)
       const auto phase = workspace_.Time("substitute");
       step = -equations->gradient;
       factor_->Solve(step);
-      return step;
+      return;
     }
     constexpr int kPatience = 150;  // Iterations, before paying for the fill of lighter edges.
-    if (Iterate(*equations, accuracy, pattern_is_whole_ ? 2 * budget : kPatience, &step)) {
+    if (Iterate(*equations, accuracy, pattern_is_whole_ ? 2 * budget : kPatience, step)) {
       if (!pattern_is_whole_ && iterations_ > 3) ReconsiderLightEdges();
-      return step;
+      return;
     }
     if (factor_is_single_) {
       single_has_failed_ = true;
@@ -155,42 +169,69 @@ void StepSolver::Factorize(BlockMatrix* hessian, bool single) {
     Factorize(hessian, false);
   }
   factor_is_ready_ = true;
+  factor_is_old_ = has_drifted_ = false;
+  drift_->Reset(poses_);
+}
+
+void StepSolver::Precondition(const BufferVector& residual, BufferVector& result) const {
+  // Scaled, so that a tiny or huge gradient survives single precision.
+  const double size = factor_is_single_ ? std::max(residual.lpNorm<Eigen::Infinity>(), 1e-300) : 1;
+  result = residual * (1 / size);
+  if (has_drifted_) drift_->PullBack(result.data());
+  factor_->Solve(result);
+  if (has_drifted_) drift_->PushForward(result.data());
+  if (size != 1) result *= size;
 }
 
 // Each iteration lowers the model's cost by `gain`, and the gains still to come are the squared
 // error of the step (Hestenes and Stiefel 1952). The next gain is about rᵀM⁻¹r.
 bool StepSolver::Iterate(const NormalEquations& equations, Accuracy accuracy, int limit,
-                         Eigen::VectorXd* step) {
+                         BufferVector& step) {
   const auto phase = workspace_.Time("substitute");
-  Eigen::VectorXd residual = -equations.gradient, product(step->size()), direction;
+  const Eigen::Index size = step.size();
+  BufferVector residual(size), product(size), direction(size), preconditioned(size);
+  const auto multiply = [&](const BufferVector& vector) {
+    equations.hessian.Multiply(vector, product, workspace_.threads());
+  };
+  residual = -equations.gradient;
   double gained = 0, curvature = 0;
-  if (!step->isZero(0)) {
-    equations.hessian.Multiply(*step, product);
-    gained = step->dot(2 * residual - product);
+  const bool from_zero = step.isZero(0);
+  if (!from_zero) {
+    multiply(step);
+    gained = step.dot(2 * residual - product);
     residual -= product;
   }
   for (iterations_ = 0;; ++iterations_) {
-    // Scaled, so that a tiny or huge gradient survives single precision.
-    const double size = residual.lpNorm<Eigen::Infinity>();
-    if (size == 0) return true;
-    Eigen::VectorXd preconditioned = residual / size;
-    factor_->Solve(preconditioned);
-    preconditioned *= size;
-    const double estimate = residual.dot(preconditioned);
-    if (!(estimate > 0)) return false;
+    Precondition(residual, iterations_ == 0 ? direction : preconditioned);
+    const double estimate = residual.dot(iterations_ == 0 ? direction : preconditioned);
+    if (!(estimate > 0)) return residual.isZero(0);
     // A factor that lacks edges is too stiff, and makes the remaining gain look smaller than it is.
     const double margin = pattern_is_whole_ ? 1 : 100;
-    const bool done = margin * estimate <= std::max(accuracy.relative * gained, accuracy.absolute);
-    if (!done && iterations_ == limit) return false;
+    const double allowed = std::max(accuracy.relative * gained, accuracy.absolute);
+    const bool done = margin * estimate <= allowed;
+    if (!done && iterations_ >= limit) return false;
     // Conjugate to the last direction by construction, even though rounding varies the factor.
-    if (iterations_ > 0) preconditioned -= (preconditioned.dot(product) / curvature) * direction;
-    direction.swap(preconditioned);
-    equations.hessian.Multiply(direction, product);
+    if (iterations_ > 0) {
+      direction = preconditioned - (preconditioned.dot(product) / curvature) * direction;
+    }
+    multiply(direction);
     curvature = direction.dot(product);
     if (!(curvature > 0)) return done;
-    const double slope = residual.dot(direction), length = slope / curvature;
-    *step += length * direction;
-    if (done) return true;
+    const double slope = iterations_ == 0 ? estimate : residual.dot(direction);
+    const double length = slope / curvature;
+    step += length * direction;
+    if (from_zero && iterations_ == 0 && pattern_is_whole_) {
+      // With the exact factor the first length is 1, and its distance from that is about the share
+      // of the error that each iteration leaves. That judges the factor without a second solve.
+      const double flaw = std::abs(length - 1) / std::max(length, 1.0);
+      if (flaw * flaw <= accuracy.relative || estimate <= 0.1 * allowed) return true;
+      // Weights change few edges, and those take an iteration each whatever the length.
+      const double needed =
+          std::log(std::max(accuracy.relative, 0.1 * allowed / estimate)) / std::log(flaw);
+      if (factor_is_old_ && weights_.empty() && 2 * needed > limit + 1) return false;
+    } else if (done) {
+      return true;
+    }
     residual -= length * product;
     gained += length * slope;
   }

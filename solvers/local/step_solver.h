@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "pgobench/solvers/linear/cholesky.h"
+#include "pgobench/solvers/local/drift.h"
 #include "pgobench/solvers/problem.h"
 #include "pgobench/solvers/workspace.h"
 
@@ -20,26 +21,30 @@ class StepSolver {
  public:
   // How near the step must come to the exact one, in the norm of H, squared.
   struct Accuracy {
-    double relative = 0;       // To the step's own. Zero asks for a direct solve.
-    double absolute = 0;       // An error that is always small enough, in units of cost.
-    bool likely_last = false;  // The last step was so small that the old factor may well do.
+    double relative = 0;  // To the step's own. Zero asks for a direct solve.
+    double absolute = 0;  // An error that is always small enough, in units of cost.
   };
+  // What the last steps suggest, of how well an old factor will do.
+  enum class Progress { kFarOff, kUnderWay, kNearlyDone };
 
   StepSolver(Workspace& workspace, std::string linear_solver);
 
   // The edges' weights in the equations to come; empty means ones.
   void Reweigh(std::span<const EdgeTerm> terms);
 
-  // Returns δ with H δ = −gradient. H is unchanged on return. Throws SolveError if H cannot be
+  // The poses of the equations to come, which must outlive Solve, and Problem::Anchor().
+  void MoveTo(std::span<const Pose> poses, std::optional<int> anchor);
+
+  // Finds δ with H δ = −gradient. H is unchanged on return. Throws SolveError if H cannot be
   // factorized even with a ridge.
-  Eigen::VectorXd Solve(NormalEquations* equations, Accuracy accuracy);
+  void Solve(NormalEquations* equations, Accuracy accuracy, Progress progress, BufferVector& step);
 
  private:
   void ChoosePattern();
   void Factorize(BlockMatrix* hessian, bool single);
   // Improves `step`, and returns whether it reached the accuracy within the limit.
-  bool Iterate(const NormalEquations& equations, Accuracy accuracy, int limit,
-               Eigen::VectorXd* step);
+  bool Iterate(const NormalEquations& equations, Accuracy accuracy, int limit, BufferVector& step);
+  void Precondition(const BufferVector& residual, BufferVector& result) const;
   // The iterations of conjugate gradients that take as long as one factorization.
   double IterationsPerFactorization() const;
   // Times, as the flops of dense factorization that take as long, for a factor of this size.
@@ -56,7 +61,12 @@ class StepSolver {
   bool pattern_is_whole_ = true;  // It has every edge of nonzero weight.
   std::shared_ptr<const Pattern> pattern_;
   std::unique_ptr<Cholesky> factor_;
+  std::span<const Pose> poses_;
+
+  std::unique_ptr<Drift> drift_;
+  bool has_drifted_ = false;  // The factor is of other poses, and drift_ follows these.
   bool factor_is_ready_ = false;
+  bool factor_is_old_ = false;  // It is of earlier equations.
   bool factor_is_single_ = false;
   bool single_has_failed_ = false;
   int reuse_failures_ = 0;

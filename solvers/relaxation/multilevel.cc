@@ -45,7 +45,7 @@ Solution SolveMultilevel(Workspace& workspace, const Options& options) {
     ++solution.iterations;
     problem->Linearize(solution.poses, {}, &equations);
     multigrid->Prepare(equations.hessian, solution.poses);
-    problem->Retract(solution.poses, multigrid->Cycle(-equations.gradient), &moved);
+    problem->Retract(solution.poses, multigrid->Cycle(-equations.gradient), moved);
     solution.poses.swap(moved);
     const double before = std::exchange(cost, evaluate(solution.poses));
     constexpr double kNoCost = 1e-12;  // Below this, a change is round-off.
