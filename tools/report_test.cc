@@ -24,7 +24,7 @@ class ReportCommand : public ::testing::Test {
       "seeds": 2,
       "solvers": ["lm", "huber", {"solver": "dcs", "label": "</script><blink> & \"co\""},
                   {"solver": "external", "label": "broken", "command": ["false"]}],
-      "metrics": ["ate", "success"],
+      "metrics": ["seconds", "ate", "success"],
       "tables": [{"rows": ["solver"], "columns": ["scenario"], "value": "ate"}]})");
     const test::CommandResult run = test::RunPgobench({"run", config, "--out", out_});
     ASSERT_EQ(run.status, 0) << run.err;
@@ -45,7 +45,8 @@ TEST_F(ReportCommand, WritesTheSamePageAgainWithEveryKindOfFigure) {
   for (const auto& file : std::filesystem::directory_iterator(out_ + "/figures")) {
     names.push_back(file.path().filename());
   }
-  for (const char* kind : {"map-", "breakdown-", "precision-recall-", "time-", "convergence-"}) {
+  for (const char* kind : {"map-", "breakdown-ate", "breakdown-seconds", "precision-recall-",
+                           "time-", "convergence-"}) {
     EXPECT_THAT(names, ::testing::Contains(::testing::StartsWith(kind)));
   }
 

@@ -109,7 +109,10 @@ FigureSection MapSection(const Run& run) {
 FigureSection BreakdownSection(const Run& run) {
   // Metrics and axes take turns, so that each is shown even when the section overflows.
   std::multimap<int, Plot> by_turn;
-  for (const int m : HeadlineMetrics(run.experiment)) {
+  std::vector<int> metrics = HeadlineMetrics(run.experiment);
+  const MetricColumn& first = run.experiment.metrics.front();
+  if (first.name == "seconds" && first.listed) metrics.insert(metrics.begin(), 0);
+  for (const int m : metrics) {
     const MetricColumn& metric = run.experiment.metrics[m];
     for (const std::string& axis : Thinned(NumericAxes(run.experiment), 3)) {
       int turn = 0;
