@@ -27,7 +27,7 @@ void MultiplyRows(const BlockMatrix& matrix, Share own, const double* __restrict
       panel::SubtractProduct<N>(block, N, N, x + second * N, product + first * N);
     if (own.Holds(second)) {
       double back[N] = {};
-      panel::SubtractTransposedProduct<N>(block, N, N, x + first * N, back);
+      panel::SubtractTransposedBlockProduct<N>(block, N, x + first * N, back);
       simd::Add<N>(back, product + second * N);
     }
   }

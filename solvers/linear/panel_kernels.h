@@ -190,4 +190,14 @@ template <int N, class T>
   ForLastRows<kStep / 2>(row, rows, last_rows);
 }
 
+// The same on one N × N block. Up to N = 3, sums across a vector's lanes cost more than they save.
+template <int N, class T>
+[[gnu::always_inline]] inline void SubtractTransposedBlockProduct(const T* a, std::ptrdiff_t stride,
+                                                                  const T* y, T* x) {
+  if constexpr (N > 3) return SubtractTransposedProduct<N>(a, stride, N, y, x);
+  for (int r = N - 1; r >= 0; --r) {
+    for (int c = 0; c < N; ++c) x[c] -= a[c * stride + r] * y[r];
+  }
+}
+
 }  // namespace pgo::panel

@@ -109,7 +109,7 @@ class Substitution {
   }
 
   static void CopyBlock(const T* from, T* to) {
-    simd::ForRows<T>(0, B, [=]<int L>(int k) { simd::Store(to + k, simd::Load<L>(from + k)); });
+    for (int k = 0; k < B; ++k) to[k] = from[k];
   }
 
   [[gnu::always_inline]] static void Forward(const View& l, Rows x, T* __restrict gathered) {
@@ -137,10 +137,11 @@ class Substitution {
   [[gnu::always_inline]] static void Backward(const View& l, T* __restrict x,
                                               T* __restrict gathered) {
     T own[B];
-    if (l.width == 1 && l.height <= 4) {
+    if (l.width == 1 && l.height <= (B <= 3 ? 12 : 4)) {
       CopyBlock(x + l.first * B, own);
+      // The nearest row comes last, as it has only just been solved for.
       for (int row = l.height - 1; row > 0; --row) {
-        panel::SubtractTransposedProduct<B>(l.Block(row), l.stride, B, x + l.rows[row] * B, own);
+        panel::SubtractTransposedBlockProduct<B>(l.Block(row), l.stride, x + l.rows[row] * B, own);
       }
       panel::SolveUpperBlock<B>(l.data, l.stride, own);
       CopyBlock(own, x + l.first * B);
