@@ -31,33 +31,34 @@ std::size_t RoundedUp(std::size_t bytes, std::size_t unit) {
   return std::max(unit, (bytes + unit - 1) / unit * unit);
 }
 
-// A mapping that holds `bytes` from the boundary of a huge page on.
-class Region {
- public:
-  explicit Region(std::size_t bytes)
-      : size_(bytes + kHugePage),
-        mapping_(mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
-    if (mapping_ == MAP_FAILED) throw std::bad_alloc();
-    madvise(mapping_, size_, MADV_HUGEPAGE);  // Where it is refused, small pages do the same job.
-  }
-  ~Region() { munmap(mapping_, size_); }
-  Region(const Region&) = delete;
-  Region& operator=(const Region&) = delete;
-
-  char* begin() const {
-    void* aligned = mapping_;
-    std::size_t room = size_;
-    return static_cast<char*>(std::align(kHugePage, size_ - kHugePage, aligned, room));
-  }
-
- private:
-  std::size_t size_;
-  void* mapping_;
-};
-
 }  // namespace
 
 struct PagePool::State {
+  // A mapping that holds `bytes` from the boundary of a huge page on.
+  class Region {
+   public:
+    explicit Region(std::size_t bytes)
+        : size_(bytes + kHugePage),
+          mapping_(
+              mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
+      if (mapping_ == MAP_FAILED) throw std::bad_alloc();
+      madvise(mapping_, size_, MADV_HUGEPAGE);  // Where it is refused, small pages do the same job.
+    }
+    ~Region() { munmap(mapping_, size_); }
+    Region(const Region&) = delete;
+    Region& operator=(const Region&) = delete;
+
+    char* begin() const {
+      void* aligned = mapping_;
+      std::size_t room = size_;
+      return static_cast<char*>(std::align(kHugePage, size_ - kHugePage, aligned, room));
+    }
+
+   private:
+    std::size_t size_;
+    void* mapping_;
+  };
+
   char* AddRegion(std::size_t bytes) {
     auto region = std::make_unique<Region>(bytes);
     char* begin = region->begin();
