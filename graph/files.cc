@@ -11,6 +11,8 @@
 #include <unistd.h>
 
 #include "pgobench/graph/error.h"
+#include "pgobench/graph/prefault.h"
+#include "pgobench/graph/streamed_file.h"
 
 namespace pgo {
 namespace {
@@ -23,12 +25,15 @@ struct FileCloser {
 using OpenFile = std::unique_ptr<std::FILE, FileCloser>;
 
 // Returns 0, or the errno of what failed.
-int WriteBytes(const fs::path& path, std::string_view bytes) {
+int WriteBytes(const fs::path& path, const TextSource& source) {
   OpenFile file(std::fopen(path.c_str(), "wb"));
-  const bool written =
-      file && (bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file.get()) == 1) &&
-      std::fclose(file.release()) == 0;
-  return written ? 0 : errno;
+  if (!file) return errno;
+  int error = 0;
+  source([&](std::string_view bytes) {
+    if (error != 0 || bytes.empty()) return;
+    if (std::fwrite(bytes.data(), bytes.size(), 1, file.get()) != 1) error = errno;
+  });
+  return error != 0 || std::fclose(file.release()) == 0 ? error : errno;
 }
 
 }  // namespace
@@ -46,7 +51,7 @@ std::string ReadFile(const fs::path& path, std::uintmax_t limit) {
   std::error_code has_no_size;  // A pipe, which is measured as it is read.
   if (const std::uintmax_t size = fs::file_size(path, has_no_size); !has_no_size) {
     check_size(size);
-    bytes.reserve(size);
+    ReserveAndMap(size, &bytes);
   }
   std::array<char, 1 << 16> chunk;
   while (!std::feof(file.get())) {
@@ -58,12 +63,16 @@ std::string ReadFile(const fs::path& path, std::uintmax_t limit) {
 }
 
 void WriteFileAtomically(const fs::path& path, std::string_view bytes) {
+  StreamFileAtomically(path, [&](const TextSink& sink) { sink(bytes); });
+}
+
+void StreamFileAtomically(const fs::path& path, const TextSource& source) {
   static std::atomic<unsigned> serial = 0;
   std::error_code ignored;
   const fs::file_status status = fs::status(path, ignored);
   int error = 0;
   if (fs::exists(status) && !fs::is_regular_file(status)) {
-    error = WriteBytes(path, bytes);
+    error = WriteBytes(path, source);
   } else {
     const fs::path target = fs::exists(status) ? fs::canonical(path) : path;
     // The host is in the name because runs on several machines may share a folder.
@@ -71,7 +80,12 @@ void WriteFileAtomically(const fs::path& path, std::string_view bytes) {
     gethostname(host.data(), host.size() - 1);
     const fs::path draft = target.parent_path() /
                            fmt::format(".pgobench-{}-{}-{}.tmp", host.data(), getpid(), serial++);
-    error = WriteBytes(draft, bytes);
+    try {
+      error = WriteBytes(draft, source);
+    } catch (...) {
+      fs::remove(draft, ignored);
+      throw;
+    }
     if (error == 0 && fs::exists(status)) fs::permissions(draft, status.permissions(), ignored);
     if (error == 0 && std::rename(draft.c_str(), target.c_str()) != 0) error = errno;
     if (error != 0) fs::remove(draft, ignored);

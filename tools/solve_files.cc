@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "pgobench/graph/cost.h"
-#include "pgobench/graph/files.h"
 #include "pgobench/graph/io/trajectory.h"
 #include "pgobench/graph/io/write_graph.h"
 #include "pgobench/solvers/marginals.h"
@@ -13,6 +12,10 @@
 
 namespace pgo {
 namespace {
+
+TextSource SourceOfText(std::string text) {
+  return [text = std::move(text)](const TextSink& sink) { sink(text); };
+}
 
 std::string LoopWeightsCsv(const PoseGraph& graph, const Solution& solution) {
   const std::vector<double> chi2 = EdgeChi2(graph, solution.cost, solution.poses);
@@ -112,21 +115,25 @@ void SolveFiles::Prepare(const PoseGraph& graph) {
   if (options_->Given("times")) times_ = ReadTimes(options_->String("times"), graph.size());
 }
 
-std::string SolveFiles::MapText(const std::string& path, const LoadedGraph& loaded,
-                                const Poses& poses, const std::vector<bool>& keep) const {
+TextSource SolveFiles::MapText(const std::string& path, const LoadedGraph& loaded,
+                               const Poses& poses, const std::vector<bool>& keep) const {
   const TrajectoryFormat format = FormatOfExtension(path);
-  if (format == TrajectoryFormat::kGraph) return RewriteGraph(loaded, poses, keep);
+  if (format == TrajectoryFormat::kGraph) {
+    return [&loaded, &poses, keep](const TextSink& sink) {
+      StreamRewrittenGraph(loaded, poses, keep, sink);
+    };
+  }
   if (loaded.graph.group == Group::kSim3) {
     PrintNotices(
         {path + ": a trajectory has no place for the poses' scales; a .g2o file keeps them"});
   }
-  return FormatTrajectory(
-      {poses, times_, times_.empty() ? loaded.graph.ids : std::vector<PoseId>()}, format);
+  return SourceOfText(FormatTrajectory(
+      {poses, times_, times_.empty() ? loaded.graph.ids : std::vector<PoseId>()}, format));
 }
 
 void SolveFiles::Write(const LoadedGraph& loaded, const Solution& solution) const {
   const Options& options = *options_;
-  std::vector<std::pair<std::string, std::string>> files;
+  std::vector<std::pair<std::string, TextSource>> files;
   for (const std::string& path : options.List("out")) {
     files.emplace_back(path, MapText(path, loaded, solution.poses, {}));
   }
@@ -134,10 +141,10 @@ void SolveFiles::Write(const LoadedGraph& loaded, const Solution& solution) cons
     files.emplace_back(path, MapText(path, loaded, solution.poses, KeptEdges(solution)));
   }
   if (const std::string& path = options.String("weights"); !path.empty()) {
-    files.emplace_back(path, LoopWeightsCsv(loaded.graph, solution));
+    files.emplace_back(path, SourceOfText(LoopWeightsCsv(loaded.graph, solution)));
   }
   if (const std::string& path = options.String("marginals"); !path.empty()) {
-    files.emplace_back(path, MarginalsCsv(loaded.graph, solution));
+    files.emplace_back(path, SourceOfText(MarginalsCsv(loaded.graph, solution)));
   }
   if (const std::string& path = options.String("other_map"); !path.empty()) {
     if (options.Int("conflict") > solution.conflicts.size()) {
@@ -151,7 +158,7 @@ void SolveFiles::Write(const LoadedGraph& loaded, const Solution& solution) cons
       files.emplace_back(path, MapText(path, loaded, conflict.other_map, keep));
     }
   }
-  for (const auto& [path, text] : files) WriteFileAtomically(path, text);
+  for (const auto& [path, text] : files) StreamFileAtomically(path, text);
 }
 
 }  // namespace pgo

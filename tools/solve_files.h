@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pgobench/graph/io/read_graph.h"
+#include "pgobench/graph/streamed_file.h"
 #include "pgobench/solvers/solution.h"
 
 namespace pgo {
@@ -22,12 +23,12 @@ class SolveFiles {
 
   // Reads what the files need besides the solution, so that a fault in it costs no solve.
   void Prepare(const PoseGraph& graph);
-  // Makes every text before it writes any, so that a failure to make one leaves no files.
+  // Computes all that can fail before it writes anything, so that such a failure leaves no files.
   void Write(const LoadedGraph& loaded, const Solution& solution) const;
 
  private:
-  std::string MapText(const std::string& path, const LoadedGraph& loaded, const Poses& poses,
-                      const std::vector<bool>& keep) const;
+  TextSource MapText(const std::string& path, const LoadedGraph& loaded, const Poses& poses,
+                     const std::vector<bool>& keep) const;
 
   const Options* options_;
   std::vector<double> times_;

@@ -10,6 +10,7 @@
 #include "pgobench/graph/io/matrix_reader.h"
 #include "pgobench/graph/io/placement.h"
 #include "pgobench/graph/io/records.h"
+#include "pgobench/graph/prefault.h"
 
 namespace pgo {
 namespace {
@@ -85,10 +86,11 @@ class GraphBuilder {
       std::ranges::sort(ids);
       graph_.ids.assign(ids.begin(), std::ranges::unique(ids).begin());
     }
+    ReserveAndMap(graph_.size(), &graph_.poses);
     graph_.poses.resize(graph_.size());
     graph_.has_vertex.resize(graph_.size());
     vertex_records_.resize(graph_.size());
-    graph_.edges.reserve(edges);
+    ReserveAndMap(edges, &graph_.edges);
     source_.edge_records.reserve(edges);
   }
 

@@ -471,5 +471,20 @@ TEST(ReadGraph, ARepeatedMatrixIsJudgedForEachRecord) {
   EXPECT_EQ(loaded.counts.repaired, 2);
 }
 
+TEST(RewriteGraph, LosesNothingBetweenThePiecesOfALongFile) {
+  constexpr int kPoses = 3000;
+  std::string vertices, chain, loops;
+  for (int k = 0; k < kPoses; ++k) vertices += fmt::format("VERTEX_SE2 {} 0 0 0\n", k);
+  for (int k = 1; k < kPoses; ++k) {
+    chain += fmt::format("EDGE_SE2 {} {} 1 0 0 1 0 0 1 0 1 # Step.\n", k - 1, k);
+    loops += fmt::format("EDGE_SE2 0 {} 1 0 0 1 0 0 1 0 1\n", k);
+  }
+  const LoadedGraph loaded = Parsed(chain + loops);
+  EXPECT_EQ(RewriteGraph(loaded, loaded.graph.poses), vertices + chain + loops);
+  std::vector<bool> keep(kPoses - 1, true);
+  keep.resize(loaded.graph.edges.size(), false);
+  EXPECT_EQ(RewriteGraph(loaded, loaded.graph.poses, keep), vertices + chain);
+}
+
 }  // namespace
 }  // namespace pgo

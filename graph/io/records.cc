@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "pgobench/graph/prefault.h"
+
 namespace pgo {
 namespace {
 
@@ -272,9 +274,10 @@ Records ParseRecords(const Options& options, GraphSource* source, LoadedGraph* l
   Records records;
   std::size_t lines = 0;
   for (const TextFile& file : source->files) lines += MostRecordsIn(file.text);
-  records.values.reserve(std::min<std::size_t>(lines, kMostRecords));
-  source->records.reserve(records.values.capacity());
-  MatrixParser matrices(records.values.capacity(), &records.numbers);
+  lines = std::min<std::size_t>(lines, kMostRecords);
+  ReserveAndMap(lines, &records.values);
+  ReserveAndMap(lines, &source->records);
+  MatrixParser matrices(lines, &records.numbers);
 
   std::string first_unknown;
   std::string first_malformed;

@@ -128,20 +128,20 @@ std::string FormatRecords(const PoseGraph& graph, const Poses& poses, bool every
 // Copies the source, changing only the records that must change.
 class SourceRewriter {
  public:
-  SourceRewriter(const LoadedGraph& loaded, const Poses& poses, const std::vector<bool>& keep)
+  SourceRewriter(const LoadedGraph& loaded, const Poses& poses, const std::vector<bool>& keep,
+                 const TextSink& sink)
       : graph_(loaded.graph),
         source_(*loaded.source),
         poses_(poses),
         keep_(keep),
+        sink_(sink),
         same_group_(ResidualDim(graph_.group) == ResidualDim(source_.group)),
         writer_(graph_, source_.unused_offset_id) {}
 
-  std::string Rewrite() {
-    std::size_t bytes = 64 * poses_.size();
-    for (const TextFile& file : source_.files) bytes += file.text.size();
-    out_.reserve(bytes);
+  void Rewrite() {
     for (int k = 0; k < graph_.size(); ++k) {
       if (graph_.has_vertex[k]) continue;
+      FlushIfFull();
       writer_.Vertex(k, poses_[k], &out_);
       out_ += '\n';
     }
@@ -154,11 +154,19 @@ class SourceRewriter {
       CopyAside(rest_.size());
       if (!out_.ends_with('\n')) out_ += '\n';
     }
-    out_ += deferred_;
-    return std::move(out_);
+    sink_(out_);
+    sink_(deferred_);
   }
 
  private:
+  // The last byte stays, to tell whether a line has ended.
+  void FlushIfFull() {
+    constexpr std::size_t kPieceBytes = 64 << 10;
+    if (out_.size() < kPieceBytes) return;
+    sink_(std::string_view(out_).substr(0, out_.size() - 1));
+    out_.erase(0, out_.size() - 1);
+  }
+
   // Text between records. Other programs' readers trip on byte-order marks and carriage returns.
   void CopyAside(std::size_t size) {
     std::string_view aside = rest_.substr(0, size);
@@ -184,6 +192,7 @@ class SourceRewriter {
 
   void Visit(const SourceRecord& record) {
     if (record.text.data() < rest_.data()) return;  // A further id of one FIX line.
+    FlushIfFull();
     CopyAside(record.text.data() - rest_.data());
     rest_.remove_prefix(record.text.size());
     const Role role = record.type->role;
@@ -221,6 +230,7 @@ class SourceRewriter {
   const GraphSource& source_;
   const Poses& poses_;
   const std::vector<bool>& keep_;
+  const TextSink& sink_;
   bool same_group_;
   RecordWriter writer_;
   std::string_view rest_;  // Of the current file.
@@ -240,8 +250,15 @@ std::string FormatGraph(const PoseGraph& graph, const Poses& poses) {
 
 std::string RewriteGraph(const LoadedGraph& loaded, const Poses& poses,
                          const std::vector<bool>& keep) {
-  if (loaded.source) return SourceRewriter(loaded, poses, keep).Rewrite();
-  return FormatGraph(keep.empty() ? loaded.graph : KeepEdges(loaded.graph, keep), poses);
+  std::string text;
+  StreamRewrittenGraph(loaded, poses, keep, [&](std::string_view piece) { text += piece; });
+  return text;
+}
+
+void StreamRewrittenGraph(const LoadedGraph& loaded, const Poses& poses,
+                          const std::vector<bool>& keep, const TextSink& sink) {
+  if (loaded.source) return SourceRewriter(loaded, poses, keep, sink).Rewrite();
+  sink(FormatGraph(keep.empty() ? loaded.graph : KeepEdges(loaded.graph, keep), poses));
 }
 
 }  // namespace pgo

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "pgobench/graph/io/read_graph.h"
+#include "pgobench/graph/streamed_file.h"
 
 namespace pgo {
 
@@ -19,5 +20,8 @@ std::string FormatGraph(const PoseGraph& graph, const Poses& poses);
 // unset are left out; empty keeps all.
 std::string RewriteGraph(const LoadedGraph& loaded, const Poses& poses,
                          const std::vector<bool>& keep = {});
+// The same in pieces, which spares a large graph's memory and time.
+void StreamRewrittenGraph(const LoadedGraph& loaded, const Poses& poses,
+                          const std::vector<bool>& keep, const TextSink& sink);
 
 }  // namespace pgo

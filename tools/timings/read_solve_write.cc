@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "pgobench/graph/files.h"
 #include "pgobench/graph/io/read_graph.h"
 #include "pgobench/graph/io/write_graph.h"
 #include "pgobench/solvers/one_blas_thread.h"
@@ -24,7 +23,9 @@ int main(int argc, char** argv) try {
   const pgo::Solution solution = pgo::Solve(loaded.graph);
   if (!solution.HasAnswer()) throw pgo::SolveError(solution.reason);
   lap();
-  pgo::WriteFileAtomically(argv[2], pgo::RewriteGraph(loaded, solution.poses));
+  pgo::StreamFileAtomically(argv[2], [&](const pgo::TextSink& sink) {
+    pgo::StreamRewrittenGraph(loaded, solution.poses, {}, sink);
+  });
   fmt::print("{} {} {}\n", read, solution.seconds, lap());
   return 0;
 } catch (const std::exception& error) {
