@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <memory>
 #include <utility>
 
 #include "pgobench/solvers/linear/block_size.h"
@@ -117,7 +116,7 @@ void DescendWithWindows(const Pattern& pattern, int block_size, const Visit& vis
   }
   // Each has room for the largest, of which only the pages that it comes to use are ever touched.
   const std::size_t side = pattern.tallest * block_size + panel::kLanes<double>;
-  std::vector<std::unique_ptr<double[]>> windows(std::bit_width(static_cast<unsigned>(count)) + 2);
+  std::vector<Buffer<double>> windows(std::bit_width(static_cast<unsigned>(count)) + 2);
   struct Pending {
     int supernode;
     int level;  // Of its parent's window.
@@ -132,9 +131,9 @@ void DescendWithWindows(const Pattern& pattern, int block_size, const Visit& vis
   for (push_children(count, 0); !stack.empty();) {
     const auto [s, level, last] = stack.back();
     stack.pop_back();
-    std::unique_ptr<double[]>& window = windows[level + 1];
-    if (!window) window = std::make_unique_for_overwrite<double[]>(side * side);
-    visit(s, windows[level].get(), window.get());
+    Buffer<double>& window = windows[level + 1];
+    window.resize(side * side);
+    visit(s, windows[level].data(), window.data());
     if (last) window.swap(windows[level]);
     push_children(s, last ? level : level + 1);
   }

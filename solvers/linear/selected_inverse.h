@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "pgobench/solvers/linear/buffer.h"
 #include "pgobench/solvers/linear/supernodal_cholesky.h"
 
 namespace pgo {
@@ -23,7 +24,7 @@ class SelectedInverse {
   // The lower triangle by columns, in the factor's order.
   std::vector<int> starts_;
   std::vector<int> rows_;
-  std::vector<double> values_;
+  Buffer<double> values_;
 };
 
 }  // namespace pgo
