@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "pgobench/solvers/local/secants.h"
 #include "pgobench/solvers/local/step_solver.h"
 #include "pgobench/solvers/problem.h"
 
@@ -39,6 +40,7 @@ class Optimizer::Impl {
     damping_ = options_.rule == StepRule::kLevenbergMarquardt ? options_.damping : 0;
     radius_ = last_change_ = change_before_ = kUnbounded;
     stalled_ = false;
+    secants_.Clear();
     now_.poses = start;
     next_.poses = spare_poses_;
     Evaluate(&now_);
@@ -86,21 +88,37 @@ class Optimizer::Impl {
 
   // Shortening a step costs no factorization, so it is tried before damping.
   Stop UndampedStep() {
-    SolveStep();
+    secants_.EndStep(equations_.gradient);
+    secants_.CorrectedStep(equations_.gradient, step_, [this] { SolveStep(); });
     const double predicted = -equations_.gradient.dot(step_);
     const bool last = !HasVariables() && predicted <= Negligible();
     for (int halvings = 0; halvings <= (HasVariables() ? 0 : 3); ++halvings, step_ /= 2) {
       if (Try()) {
         const Stop stop = Accept();
         if (last) return "the Newton decrement is below the tolerance";
+        Learn(predicted);
         // A poor step can change the cost little while far from the optimum.
         return predicted <= 10 * Negligible() || IsTiny() ? stop : std::nullopt;
       }
       if (last || IsTiny()) return kNoDescent;
     }
+    secants_.Clear();
     damping_ = options_.damping;
     if (HasVariables()) Linearize();
     return DampedStep();
+  }
+
+  // Secants help where H misjudges a step that is short enough for the cost to be quadratic along
+  // it. They save robust methods no time, and those keep the paths that their papers describe.
+  void Learn(double predicted) {
+    const bool near = predicted < 0.01 * now_.objective;
+    const bool misjudged = std::abs(last_change_ - predicted) > 0.1 * predicted;
+    const bool slow = last_change_ > 0.03 * change_before_;
+    if (!near || weighting_) {
+      secants_.Clear();
+    } else if ((misjudged && slow) || !secants_.empty()) {
+      secants_.BeginStep(step_, equations_.gradient);
+    }
   }
 
   Stop DampedStep() {
@@ -198,6 +216,7 @@ class Optimizer::Impl {
     }
     problem_->Retract(now_.poses, step_, next_.poses);
     Evaluate(&next_);
+
     return next_.objective < now_.objective;
   }
 
@@ -246,6 +265,7 @@ class Optimizer::Impl {
   std::vector<BlockPair> pairs_;
   NormalEquations equations_;
   StepSolver solver_;
+  Secants secants_;
   BufferVector step_;
   Buffer<Pose> spare_poses_;  // One state has these, and the other has the start's memory.
   Weighting* weighting_ = nullptr;

@@ -158,6 +158,23 @@ TEST(Optimizer, IterativeStepsReachTheDirectAnswer) {
             1e-6);
 }
 
+// Weights of 1 pose the same problem, but turn the secants off.
+TEST(Optimizer, SecantsShortenTheCreepOfANoisyGraph) {
+  int ours = 0, plain = 0;
+  for (unsigned seed = 1; seed <= 8; ++seed) {
+    const PoseGraph graph =
+        test::RandomGraph({.poses = 30, .loops = 5, .noise = 0.4, .seed = seed});
+    Workspace workspace(graph, Cost::kDecoupled);
+    Optimizer optimizer(workspace);
+    ours += optimizer.Run(graph.poses).iterations;
+    const double found = optimizer.objective();
+    FixedWeights ones(std::vector<double>(graph.edges.size(), 1.0));
+    plain += optimizer.Run(graph.poses, &ones).iterations;
+    EXPECT_NEAR(found, optimizer.objective(), 1e-5 * found) << seed;
+  }
+  EXPECT_LT(ours, 0.9 * plain);
+}
+
 // Large enough that every phase is shared.
 TEST(Optimizer, ThreadsDoNotChangeABit) {
   const PoseGraph graph = test::RandomGraph({.poses = 2200, .loops = 120, .noise = 0.002});
