@@ -7,6 +7,7 @@
 
 #include <Eigen/Cholesky>
 
+#include "pgobench/graph/residual.h"
 #include "pgobench/solvers/free_motion.h"
 #include "pgobench/solvers/robust/selection.h"
 
@@ -69,7 +70,7 @@ class CyclesOf final : public Cycles {
 
   double WithOdometry(int index) const override {
     const Loop& loop = loops_[slot_[index]];
-    return Distance(loop.gap, loop.noise + Drift(loop.ends.first, loop.ends.last));
+    return Distance(ErrorOf(loop, {}), loop.noise + Drift(loop.ends.first, loop.ends.last));
   }
 
   // With drift ξ, the cycle is Exp(ξ_a − ξ_c) · gap_ab · Exp(ξ_e − ξ_b) · gap_ce⁻¹.
@@ -85,7 +86,7 @@ class CyclesOf final : public Cycles {
       const Matrix shared = loop.adjoint.lazyProduct(Drift(first, last));
       covariance -= shared + shared.transpose();
     }
-    return Distance(loop.gap * other.inverse_gap, covariance, log_determinant);
+    return Distance(ErrorOf(loop, other.inverse_gap), covariance, log_determinant);
   }
 
  private:
@@ -126,12 +127,20 @@ class CyclesOf final : public Cycles {
     return drift_[std::max(one, other)] - drift_[std::min(one, other)];
   }
 
-  double Distance(const Pose& cycle, Matrix covariance, double* log_determinant = nullptr) const {
-    const SmallVector tangent = Log(group_, cycle);
-    Vector error;
-    for (int k = 0; k < N; ++k) error[k] = tangent[FreeAxis(N, k)];
-    // An LDLᵀ that carries the error along. pcm spends its time here, and Eigen's takes twice as
-    // long.
+  // The logarithm of the cycle gap · rest.
+  Vector ErrorOf(const Loop& loop, const Pose& rest) const {
+    if constexpr (N == 3) {  // Log would take it through space, which is slower.
+      return Residual<Group::kSe2>::Evaluate(Cost::kLog, Pose{}, loop.inverse_gap, rest);
+    } else {
+      const SmallVector tangent = Log(group_, loop.gap * rest);
+      Vector error;
+      for (int k = 0; k < N; ++k) error[k] = tangent[FreeAxis(N, k)];
+      return error;
+    }
+  }
+
+  static double Distance(Vector error, Matrix covariance, double* log_determinant = nullptr) {
+    // An LDLᵀ that carries the error along. pcm spends its time here, and Eigen's is slower.
     double distance = 0, determinant_root = 1;
 #pragma GCC unroll 7
     for (int k = 0; k < N; ++k) {
