@@ -34,19 +34,18 @@ class EdgeBatch {
     measurement_ = GatherPoses([&](int lane) { return &edge(lane).measurement; });
     from_ = GatherPoses([&](int lane) { return &poses[edge(lane).from]; });
     to_ = GatherPoses([&](int lane) { return &poses[edge(lane).to]; });
-    constexpr int kUpper = kDim * (kDim + 1) / 2;
-    std::array<const double*, kSize> upper;
-    for (int lane = 0; lane < kSize; ++lane) upper[lane] = edge(lane).information.upper().data();
-    double chordal[kSize][kUpper];
-    for (int lane = 0; cost == Cost::kChordal && lane < kSize; ++lane) {
-      const auto weight = Residual<G>::Weight(cost, edge(lane).information);
-      double* entry = chordal[lane];
-      for (int row = 0; row < kDim; ++row) {
-        for (int column = row; column < kDim; ++column) *entry++ = weight(row, column);
+    if (cost == Cost::kChordal) {
+      std::array<Eigen::Matrix<double, kDim, 1>, kSize> diagonals;
+      for (int lane = 0; lane < kSize; ++lane) {
+        diagonals[lane] = Residual<G>::Weight(cost, edge(lane).information).diagonal();
       }
-      upper[lane] = chordal[lane];
+      const auto diagonal = Gather<T, kDim>([&](int lane) { return diagonals[lane].data(); });
+      weight_.setZero();
+      for (int k = 0; k < kDim; ++k) weight_(k, k) = diagonal[k];
+    } else {
+      const auto upper = [&](int lane) { return edge(lane).information.upper().data(); };
+      weight_ = R::Symmetric(Gather<T, kDim*(kDim + 1) / 2>(upper).data());
     }
-    weight_ = R::Symmetric(Gather<T, kUpper>([&](int lane) { return upper[lane]; }).data());
   }
 
   int size() const { return size_; }

@@ -2,6 +2,7 @@
 // written for any scalar type then serves that many edges at the price of one.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
@@ -32,7 +33,7 @@ struct Lanes {
   Lanes& operator*=(Lanes other) { return *this = *this * other; }
 
   friend Lanes abs(Lanes a) { return Lanes(a.vector < 0 ? -a.vector : a.vector); }
-  // For a magnitude that is not negative.
+  // For a magnitude that is not negative. A sign of −0 counts as positive.
   friend Lanes copysign(Lanes magnitude, Lanes sign) {
     return Lanes(sign.vector < 0 ? -magnitude.vector : magnitude.vector);
   }
@@ -50,7 +51,7 @@ struct Lanes {
 
 // How many edges a scalar of type T serves.
 template <class T>
-inline constexpr int kLanesOf = sizeof(T) / sizeof(double);
+inline constexpr int kLanesOf = std::is_same_v<T, Lanes> ? Lanes::kCount : 1;
 
 // Transposes a square of numbers, by exchanging its off-diagonal blocks of side Side, and then ever
 // smaller ones.

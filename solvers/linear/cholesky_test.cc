@@ -102,6 +102,24 @@ TEST(Cholesky, SolvesWithHeavyFillInEveryPrecision) {
   }
 }
 
+// Hubs whose leaves also lean on a second hub each, and some lone nodes.
+TEST(Cholesky, SmallSiblingsShareABranch) {
+  constexpr int kNodes = 4000;
+  std::vector<BlockPair> pairs;
+  for (int k = 5; k < kNodes - 500; ++k) pairs.insert(pairs.end(), {{k, k % 2}, {k, 2 + k % 3}});
+  const auto pattern = Analyze(kNodes, pairs, 6);
+  EXPECT_GT(pattern->branches.size(), 1);
+  EXPECT_LT(pattern->branches.size(), 100);
+  const BlockMatrix matrix = RandomMatrix(6, kNodes, PairsOf(*pattern));
+  const Eigen::MatrixXd x = Eigen::MatrixXd::Random(matrix.rows(), 1);
+  Eigen::MatrixXd solved = x;
+  matrix.Multiply(x, solved);
+  const auto cholesky = SupernodalCholesky::Make(pattern, 6, Precision::kDouble, 2);
+  ASSERT_TRUE(cholesky->Factorize(matrix));
+  cholesky->Solve(solved);
+  EXPECT_TRUE(solved.isApprox(x, 1e-12));
+}
+
 TEST(Cholesky, RefusesAnIndefiniteMatrix) {
   const auto pattern = Analyze(2, {{0, 1}});
   BlockMatrix matrix = RandomMatrix(3, 2, PairsOf(*pattern));

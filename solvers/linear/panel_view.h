@@ -21,6 +21,10 @@ struct PanelView {
 
   T* Block(int row, int column = 0) const { return data + column * B * stride + row * B; }
 
+  // A short single column, as along bare odometry. Work on it goes block by block: each load then
+  // matches one recent store, and need not wait for that to reach the cache.
+  bool IsShort() const { return B <= 3 && width == 1 && height <= 12; }
+
   T* data;
   std::ptrdiff_t stride;
   const int* rows;

@@ -37,14 +37,18 @@ class Pattern {
     int row = 0;
   };
 
-  // The unit of a thread's work: the supernodes [begin, end), which all descend from the last.
+  // The unit of a thread's work: the supernodes [begin, end). It is a path up the tree, or whole
+  // subtrees under one parent.
   struct Branch {
     int begin = 0;
     int end = 0;
     int parent = -1;
     int first_child = -1;
     int next_sibling = -1;
-    std::size_t carry = 0;  // The rows past their own in all branches before this one.
+    // The later rows that it may change are `carry_size` of `rows`, from `carry_rows` on.
+    int carry_size = 0;
+    std::size_t carry_rows = 0;
+    std::size_t carry = 0;  // The sum of carry_size over the branches before this one.
   };
 
   int nodes() const { return static_cast<int>(order.size()); }
@@ -73,7 +77,7 @@ class Pattern {
   Buffer<Entry> entries;
   Buffer<Branch> branches;  // Children before parents. A small factor is a single one.
   Buffer<int> schedule;     // The branches, in the order that threads take them.
-  std::size_t carried = 0;  // The rows past their own in all branches.
+  std::size_t carried = 0;  // The sum over all branches.
   int tallest = 0;          // The largest height.
   double work = 0;          // The sum of the squared column counts.
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <stdexcept>
 #include <utility>
 
 #include "pgobench/solvers/linear/block_size.h"
@@ -180,8 +181,9 @@ SelectedInverse::SelectedInverse(const SupernodalCholesky& factor, int block_siz
 SelectedInverse::Block SelectedInverse::At(int row_node, int column_node) const {
   const int row = pattern_->position[row_node], column = pattern_->position[column_node];
   const auto [left, low] = std::minmax(row, column);
-  const auto found =
-      std::lower_bound(rows_.begin() + starts_[left], rows_.begin() + starts_[left + 1], low);
+  const auto end = rows_.begin() + starts_[left + 1];
+  const auto found = std::lower_bound(rows_.begin() + starts_[left], end, low);
+  if (found == end || *found != low) throw std::out_of_range("the matrix has no such block");
   const std::ptrdiff_t size = block_size_;
   const double* from = &values_[(found - rows_.begin()) * size * size];
   Block block(size, size);

@@ -29,7 +29,7 @@ class Substitution {
         walk_(pattern, threads),
         x_(size_ * count_),
         carries_(pattern.carried * B * count_),
-        scratch_size_((pattern.tallest + 16) * B + (pattern.carried > 0 ? size_ * count_ : 0)),
+        scratch_size_(pattern.tallest * B + (pattern.carried > 0 ? size_ * count_ : 0) + kGap),
         scratch_(scratch_size_ * threads) {}
 
   // columns ← L⁻ᵀ L⁻¹ columns.
@@ -55,6 +55,7 @@ class Substitution {
 
  private:
   using View = PanelView<B, const T>;
+  static constexpr int kGap = 64 / sizeof(T);  // So that threads' scratches share no cache line.
 
   // Where a branch keeps each row of one column.
   struct Rows {
@@ -82,10 +83,10 @@ class Substitution {
   // Calls visit(column, row, block) on each block of a branch's carry.
   template <class Visit>
   void ForCarry(const Pattern::Branch& branch, Visit visit) {
-    const View top(pattern_, factor_, branch.end - 1);
+    const int* rows = pattern_.rows.data() + branch.carry_rows;
     T* block = carries_.data() + branch.carry * B * count_;
     for (int c = 0; c < count_; ++c) {
-      for (int k = top.width; k < top.height; ++k, block += B) visit(c, top.rows[k], block);
+      for (int k = 0; k < branch.carry_size; ++k, block += B) visit(c, rows[k], block);
     }
   }
 
@@ -137,7 +138,7 @@ class Substitution {
   [[gnu::always_inline]] static void Backward(const View& l, T* __restrict x,
                                               T* __restrict gathered) {
     T own[B];
-    if (l.width == 1 && l.height <= (B <= 3 ? 12 : 4)) {
+    if (l.IsShort() || (l.width == 1 && l.height <= 4)) {
       CopyBlock(x + l.first * B, own);
       // The nearest row comes last, as it has only just been solved for.
       for (int row = l.height - 1; row > 0; --row) {

@@ -82,10 +82,6 @@ class Supernodal final : public SupernodalCholesky {
 
   View ViewOf(int s) const { return {*pattern_, values_.data(), s}; }
 
-  // A short single column, as along bare odometry. All work on it goes block by block: each load
-  // then matches one recent store, and need not wait for that to reach the cache.
-  static bool IsShort(const View& view) { return B <= 3 && view.width == 1 && view.height <= 12; }
-
   bool FactorizeSupernode(const BlockMatrix& matrix, int s, const TreeWalk& walk,
                           Scratch* scratch) {
     const View target = ViewOf(s);
@@ -96,7 +92,7 @@ class Supernodal final : public SupernodalCholesky {
       const int branch = pattern_->supernodes[update.source].branch;
       if (branch != pattern_->supernodes[s].branch && !walk.WaitFor(branch)) return false;
       const View source = ViewOf(update.source);
-      if (IsShort(source)) {
+      if (source.IsShort()) {
         UpdateByBlocks(source, update, target, slot);
       } else if (BlasIsFaster(panel::kVectorBytes, (source.height - update.begin) * B,
                               (update.end - update.begin) * B, source.width * B)) {
@@ -109,7 +105,7 @@ class Supernodal final : public SupernodalCholesky {
       if (column > 0) UpdateByStrips(target, column, column, column + 1, target, slot);
       T l[B][B];
       if (!panel::FactorizeBlock<B>(target.Block(column, column), target.stride, l)) return false;
-      if (IsShort(target)) {
+      if (target.IsShort()) {
         for (int row = 1; row < target.height; ++row) {
           panel::DivideRows<B>(l, B, target.Block(row), target.stride);
         }

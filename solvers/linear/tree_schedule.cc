@@ -12,7 +12,7 @@ namespace {
 
 // A smaller factor takes too little time to share.
 constexpr double kLeastSharedNumbers = 2e5;
-// A whole subtree is one branch if it holds at most this share of the factor.
+// Whole subtrees are one branch while they hold at most this share of the factor.
 constexpr double kSubtreeShare = 1.0 / 48;
 // Above those, a branch follows a path until it has this many numbers. Wide supernodes thus stand
 // alone, and one thread can sum a supernode's early updates while another finishes its child.
@@ -36,9 +36,14 @@ void ListBranches(double numbers_per_block, Pattern* pattern) {
     if (parent >= 0) first[parent] = std::min(first[parent], first[s]);
   }
   for (int end = pattern->size(); end > 0; end = branches.back().begin) {
+    const auto fits = [&](int root) { return blocks_in(first[root], end) <= kSubtreeShare * all; };
     int begin = end - 1;
-    if (blocks_in(first[begin], end) <= kSubtreeShare * all) {
+    if (fits(begin)) {
+      const int parent = supernodes[begin].parent;
       begin = first[begin];
+      while (begin > 0 && supernodes[begin - 1].parent == parent && fits(begin - 1)) {
+        begin = first[begin - 1];
+      }
     } else {
       while (begin > 0 && supernodes[begin - 1].parent == begin &&
              blocks_in(begin, end) * numbers_per_block < kPathNumbers) {
@@ -58,9 +63,16 @@ void LinkBranches(Pattern* pattern) {
   for (int b = 0; b < std::ssize(branches); ++b) {
     Pattern::Branch& branch = branches[b];
     const Pattern::Supernode& top = pattern->supernodes[branch.end - 1];
-    branch.carry = std::exchange(pattern->carried, pattern->carried + top.height - top.width);
     if (top.parent < 0) continue;
-    branch.parent = pattern->supernodes[top.parent].branch;
+    // Siblings' later rows differ, but their parent has them all.
+    const bool has_siblings =
+        std::any_of(&std::as_const(*pattern).supernodes[branch.begin], &top,
+                    [&](const Pattern::Supernode& each) { return each.parent == top.parent; });
+    const Pattern::Supernode& parent = pattern->supernodes[top.parent];
+    branch.carry_rows = has_siblings ? parent.rows : top.rows + top.width;
+    branch.carry_size = has_siblings ? parent.height : top.height - top.width;
+    branch.carry = std::exchange(pattern->carried, pattern->carried + branch.carry_size);
+    branch.parent = parent.branch;
     branch.next_sibling = std::exchange(branches[branch.parent].first_child, b);
   }
 }
@@ -145,9 +157,11 @@ void TreeWalk::Work(Direction direction, int thread,
   };
   for (int own = 0, any = 0; any < count && !failed_;) {
     while (own < count && !(is_own(nth(own)) && is_free(nth(own)))) ++own;
-    const bool has_own = own < count && Claim(direction, nth(own));
-    const int branch = nth(has_own ? own : any++);
-    if (!has_own && !Claim(direction, branch)) continue;
+    int branch = own < count ? nth(own) : -1;
+    if (branch < 0 || !Claim(direction, branch)) {
+      branch = nth(any++);
+      if (!Claim(direction, branch)) continue;
+    }
     if (work(branch, thread)) {
       states_[branch].store(kDone, std::memory_order_release);
     } else {

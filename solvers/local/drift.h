@@ -12,8 +12,8 @@ namespace pgo {
 // Only the few edges at the anchor resist a turn of the whole map, so steps hold much of that. An
 // old factor turns the map as it was, which strains every edge of the map as it is, and conjugate
 // gradients need many iterations to undo that. Drift is the change of variables A that moves a
-// step's mean turn over to the new positions, and swings the rest round with the map. The
-// preconditioner A M⁻¹ Aᵀ is definite whatever A is, so A affects the time and never the solution.
+// step's mean turn over to the new positions, and swings the rest round with the map. A is always
+// invertible, so A M⁻¹ Aᵀ is a valid preconditioner for the same equations wherever the map goes.
 class Drift {
  public:
   static std::unique_ptr<Drift> Make(Group group);

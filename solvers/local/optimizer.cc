@@ -244,9 +244,11 @@ class Optimizer::Impl {
 
   StepSolver::Progress Progress() const {
     using enum StepSolver::Progress;
-    // Changes shrink ever faster near the optimum, but their first ratios flatter.
+    // An old factor tends to do once the next change is within 10³ tolerances. That change is taken
+    // to
+    // shrink by the same ratio as the last, and by at least 30.
     const double shrinking = change_before_ == kUnbounded ? 1 : last_change_ / change_before_;
-    if (last_change_ * std::min(30 * shrinking, 1.0) < 3e4 * Negligible()) return kNearlyDone;
+    if (last_change_ * std::min(shrinking, 1.0 / 30) < 1e3 * Negligible()) return kNearlyDone;
     return last_change_ < now_.objective ? kUnderWay : kFarOff;
   }
 

@@ -25,6 +25,17 @@ constexpr double kSinglePrecisionFrom = 6;
 // A factor that needs more iterations than this is too poor to keep, however dear a new one is.
 constexpr double kMostIterations = 30;
 
+// A guess from the first step of conjugate gradients, which spares a good factor a second solve.
+// With the exact factor its length is 1, and the distance from that is about the share of the error
+// that an iteration leaves. Errors can cancel in the length; the next Newton step then mends them.
+// The targets are shares of the squared error, of which either will do. 0 means that step did.
+double IterationsNeeded(double length, double relative, double negligible) {
+  const double flaw = std::abs(length - 1) / std::max(length, 1.0);
+  const double margin = 10;  // A flawed factor can understate the gain too.
+  if (flaw * flaw <= relative || negligible >= margin) return 0;
+  return std::log(1 / std::max(relative, negligible / margin)) / std::log(1 / flaw);
+}
+
 }  // namespace
 
 StepSolver::StepSolver(Workspace& workspace, std::string linear_solver)
@@ -183,8 +194,8 @@ void StepSolver::Precondition(const BufferVector& residual, BufferVector& result
   if (size != 1) result *= size;
 }
 
-// Each iteration lowers the model's cost by `gain`, and the gains still to come are the squared
-// error of the step (Hestenes and Stiefel 1952). The next gain is about rᵀM⁻¹r.
+// Each iteration lowers the model's cost, and the gains still to come are the squared error of the
+// step (Hestenes and Stiefel 1952). The next gain is about rᵀM⁻¹r.
 bool StepSolver::Iterate(const NormalEquations& equations, Accuracy accuracy, int limit,
                          BufferVector& step) {
   const auto phase = workspace_.Time("substitute");
@@ -221,13 +232,10 @@ bool StepSolver::Iterate(const NormalEquations& equations, Accuracy accuracy, in
     const double length = slope / curvature;
     step += length * direction;
     if (from_zero && iterations_ == 0 && pattern_is_whole_) {
-      // With the exact factor the first length is 1, and its distance from that is about the share
-      // of the error that each iteration leaves. That judges the factor without a second solve.
-      const double flaw = std::abs(length - 1) / std::max(length, 1.0);
-      if (flaw * flaw <= accuracy.relative || estimate <= 0.1 * allowed) return true;
-      // Weights change few edges, and those take an iteration each whatever the length.
-      const double needed =
-          std::log(std::max(accuracy.relative, 0.1 * allowed / estimate)) / std::log(flaw);
+      const double needed = IterationsNeeded(length, accuracy.relative, allowed / estimate);
+      if (needed == 0) return true;
+      // The steps to come would need as many again. But new weights change few edges, and those
+      // take an iteration each whatever the length.
       if (factor_is_old_ && weights_.empty() && 2 * needed > limit + 1) return false;
     } else if (done) {
       return true;
