@@ -147,7 +147,7 @@ class Posterior {
   std::vector<Check> CheckCandidates(const std::vector<const Edge*>& candidates) const {
     std::vector<Block> scatter(candidates.size(), Block::Zero());
     std::mt19937_64 bits;  // The standard fixes its sequence.
-    Samples samples;
+    SampleRows samples;
     using Steps = Eigen::Matrix<double, kSamplesAtOnce, kDof>;
     const auto steps_of = [&](int pose) -> Steps {
       if (held_[pose]) return Steps::Zero();

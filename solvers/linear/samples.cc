@@ -39,7 +39,7 @@ void ColourSupernode(const Eigen::MatrixXd& l, std::span<const int> rows, double
 
 // The bits go to one sample after another, in the nodes' own order, and so do not depend on the
 // factor's. Every eighth sample starts on a new word.
-void DrawSigns(const Pattern& pattern, int block_size, std::mt19937_64* bits, Samples* samples) {
+void DrawSigns(const Pattern& pattern, int block_size, std::mt19937_64* bits, SampleRows* samples) {
   constexpr int kGroup = 8;
   const std::size_t unknowns = std::size_t{1} * pattern.nodes() * block_size;
   const std::size_t group_words = (kGroup * unknowns + 63) / 64;
@@ -61,7 +61,7 @@ void DrawSigns(const Pattern& pattern, int block_size, std::mt19937_64* bits, Sa
   }
 }
 
-void ColourSamples(const SupernodalCholesky& factor, int block_size, Samples* samples) {
+void ColourSamples(const SupernodalCholesky& factor, int block_size, SampleRows* samples) {
   const Pattern& pattern = factor.pattern();
   ForBlockSize(block_size, [&]<int B>() {
     for (int s = pattern.size() - 1; s >= 0; --s) {

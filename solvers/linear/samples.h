@@ -11,12 +11,12 @@ namespace pgo {
 inline constexpr int kSamplesAtOnce = 16;
 
 // A row per sample and a column per unknown, with the nodes in the factor's order.
-using Samples = Eigen::Matrix<double, kSamplesAtOnce, Eigen::Dynamic>;
+using SampleRows = Eigen::Matrix<double, kSamplesAtOnce, Eigen::Dynamic>;
 
 // Fills the samples with random signs.
-void DrawSigns(const Pattern& pattern, int block_size, std::mt19937_64* bits, Samples* samples);
+void DrawSigns(const Pattern& pattern, int block_size, std::mt19937_64* bits, SampleRows* samples);
 
 // Overwrites each sample z with L⁻ᵀ z. White noise comes out with the covariance A⁻¹.
-void ColourSamples(const SupernodalCholesky& factor, int block_size, Samples* samples);
+void ColourSamples(const SupernodalCholesky& factor, int block_size, SampleRows* samples);
 
 }  // namespace pgo

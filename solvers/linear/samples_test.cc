@@ -21,7 +21,7 @@ TEST(Samples, UndoTheMatrixThatColouredThem) {
     ASSERT_TRUE(factor->Factorize(equations.hessian));
 
     std::mt19937_64 bits;
-    Samples samples;
+    SampleRows samples;
     DrawSigns(*pattern, dof, &bits, &samples);
     const Eigen::MatrixXd signs = samples;
     EXPECT_TRUE((signs.array().abs() == 1).all());
