@@ -2,11 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <charconv>
 #include <cmath>
-#include <cstring>
-#include <utility>
 
 #include <fmt/format.h>
 
@@ -17,51 +14,10 @@ namespace {
 
 bool IsBlank(char c) { return static_cast<unsigned char>(c) <= ' '; }
 
-constexpr std::size_t kWindowBytes = 64;
-
-// Bit k says whether byte k of the text is there, and part of a field.
-std::uint64_t FieldBits(std::string_view text) {
-  static_assert(std::endian::native == std::endian::little);
-  std::array<char, kWindowBytes> bytes{};
-  std::memcpy(bytes.data(), text.data(), std::min(text.size(), kWindowBytes));
-  for (char& byte : bytes) byte = IsBlank(byte) ? 0 : 1;
-  const auto words = std::bit_cast<std::array<std::uint64_t, kWindowBytes / 8>>(bytes);
-  std::uint64_t bits = 0;
-  for (std::size_t k = 0; k < words.size(); ++k) {
-    // The product gathers the lowest bit of each byte into its top byte.
-    bits |= (words[k] * 0x0102040810204080 >> 56) << 8 * k;
-  }
-  return bits;
-}
-
 std::string_view TrimmedCell(std::string_view cell) {
   while (!cell.empty() && (IsBlank(cell.front()) || cell.front() == '"')) cell.remove_prefix(1);
   while (!cell.empty() && (IsBlank(cell.back()) || cell.back() == '"')) cell.remove_suffix(1);
   return cell;
-}
-
-// Most fields are a few digits around a point. Such digits and their power of ten are both exact as
-// doubles, so one division rounds correctly (Clinger 1990), in half the time of std::from_chars.
-bool ParseShortDecimal(std::string_view field, double* value) {
-  static constexpr std::array kPowersOfTen = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
-                                              1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
-  const bool negative = field.starts_with('-');
-  field.remove_prefix(negative ? 1 : 0);
-  if (field.size() > kPowersOfTen.size()) return false;
-  std::int64_t digits = 0;
-  const char* next = field.data();
-  const char* const end = next + field.size();
-  const auto take_digits = [&] {
-    const char* const first = next;
-    for (; next != end && *next >= '0' && *next <= '9'; ++next)
-      digits = 10 * digits + (*next - '0');
-    return next - first;
-  };
-  if (take_digits() == 0) return false;
-  if (next != end && *next++ != '.') return false;
-  const double scale = kPowersOfTen[take_digits()];
-  *value = std::copysign(digits / scale, negative ? -1.0 : 1.0);
-  return next == end;
 }
 
 // The callers that run once per field use this, as an optional result costs them as much again.
@@ -129,22 +85,16 @@ bool LineReader::Next() {
   return !fields_.empty();
 }
 
-// A loop over the bytes would mispredict a branch at the end of every field.
 void LineReader::SplitAtSpaces(std::string_view line) {
-  bool in_field = false;  // At the start of the window.
-  for (std::size_t at = 0; at <= line.size(); at += kWindowBytes) {
-    const char* const window = line.data() + at;
-    const std::uint64_t bits = FieldBits(line.substr(at));
-    const std::uint64_t before = bits << 1 | (in_field ? 1 : 0);
-    std::uint64_t begins = bits & ~before;
-    std::uint64_t ends = before & ~bits;
-    // A field that runs on is cut at the window's end, and lengthened by the next.
-    const auto take = [&](std::uint64_t* marks) {
-      return window + std::countr_zero(std::exchange(*marks, *marks & (*marks - 1)));
-    };
-    if (in_field) fields_.back() = {fields_.back().data(), take(&ends)};
-    while (begins != 0) fields_.emplace_back(take(&begins), take(&ends));
-    in_field = bits >> (kWindowBytes - 1) != 0;
+  const char* const end = line.data() + line.size();
+  for (const char* next = line.data(); next != end;) {
+    if (IsBlank(*next)) {
+      ++next;
+      continue;
+    }
+    const char* const begin = next;
+    while (next != end && !IsBlank(*next)) ++next;
+    fields_.emplace_back(begin, next - begin);
   }
 }
 
@@ -165,7 +115,6 @@ double LineReader::Real(int field) const {
   const std::string_view text = fields_[field];
   if (text == "0") return 0;  // Most entries of most matrices.
   double value = 0;
-  if (ParseShortDecimal(text, &value)) return value;
   const bool is_number = ParseWhole(text, &value);
   if (is_number && std::abs(value) <= kLargestNumber) return value;
   std::string cause = "is not a number";
