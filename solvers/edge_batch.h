@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 #include <span>
 
 #include "pgobench/graph/pose_graph.h"
@@ -29,26 +30,14 @@ class EdgeBatch {
 
   // The edges from `first` on. Lanes past the graph's last edge repeat it.
   EdgeBatch(const PoseGraph& graph, Cost cost, std::span<const Pose> poses, int first)
-      : cost_(cost), first_(first), size_(std::min<int>(kSize, graph.edges.size() - first)) {
-    const auto edge = [&](int lane) -> const Edge& { return graph.edges[IndexOf(lane)]; };
-    measurement_ = GatherPoses([&](int lane) { return &edge(lane).measurement; });
-    from_ = GatherPoses([&](int lane) { return &poses[edge(lane).from]; });
-    to_ = GatherPoses([&](int lane) { return &poses[edge(lane).to]; });
-    if (cost == Cost::kChordal) {
-      std::array<Eigen::Matrix<double, kDim, 1>, kSize> diagonals;
-      for (int lane = 0; lane < kSize; ++lane) {
-        diagonals[lane] = Residual<G>::Weight(cost, edge(lane).information).diagonal();
-      }
-      const auto diagonal = Gather<T, kDim>([&](int lane) { return diagonals[lane].data(); });
-      weight_.setZero();
-      for (int k = 0; k < kDim; ++k) weight_(k, k) = diagonal[k];
-    } else {
-      const auto upper = [&](int lane) { return edge(lane).information.upper().data(); };
-      weight_ = R::Symmetric(Gather<T, kDim*(kDim + 1) / 2>(upper).data());
-    }
-  }
-
-  int size() const { return size_; }
+      : edges_(graph.edges.data()),
+        cost_(cost),
+        first_(first),
+        size_(std::min<int>(kSize, graph.edges.size() - first)),
+        measurement_(GatherPoses([&](int lane) { return &EdgeIn(lane).measurement; })),
+        from_(GatherPoses([&](int lane) { return &poses[EdgeIn(lane).from]; })),
+        to_(GatherPoses([&](int lane) { return &poses[EdgeIn(lane).to]; })),
+        weight_(GatherWeights()) {}
 
   void WriteChi2(std::span<double> chi2) const {
     const auto e = R::Evaluate(cost_, measurement_, from_, to_);
@@ -56,11 +45,11 @@ class EdgeBatch {
   }
 
   // Each edge's eᵀΩJδ.
-  void WriteSlopes(const PoseGraph& graph, const double* step, std::span<double> slopes) const {
+  void WriteSlopes(const double* step, std::span<double> slopes) const {
     using Step = Eigen::Matrix<T, kDof, 1>;
     const auto step_of = [&](int Edge::* end) {
       return Step(Gather<T, kDof>([&](int lane) {
-                    return step + std::ptrdiff_t{graph.edges[IndexOf(lane)].*end} * kDof;
+                    return step + std::ptrdiff_t{EdgeIn(lane).*end} * kDof;
                   }).data());
     };
     typename R::Jacobian jacobian;
@@ -118,6 +107,7 @@ class EdgeBatch {
 
  private:
   int IndexOf(int lane) const { return first_ + std::min(lane, size_ - 1); }
+  const Edge& EdgeIn(int lane) const { return edges_[IndexOf(lane)]; }
   auto Lever() const { return R::Lever(to_.translation - from_.translation); }
 
   template <class PoseIn>
@@ -126,6 +116,24 @@ class EdgeBatch {
     const auto n =
         Gather<T, 8>([&](int lane) { return reinterpret_cast<const double*>(pose_in(lane)); });
     return {{n[3], n[0], n[1], n[2]}, {n[4], n[5], n[6]}, n[7]};  // Eigen stores w last.
+  }
+
+  // Every cost goes through the upper triangle. A branch around the whole matrix would make the
+  // compiler copy it.
+  typename R::Square GatherWeights() const {
+    constexpr int kUpper = kDim * (kDim + 1) / 2;
+    double chordal[kSize][kUpper];
+    for (int lane = 0; cost_ == Cost::kChordal && lane < kSize; ++lane) {
+      const auto weight = Residual<G>::Weight(cost_, EdgeIn(lane).information);
+      double* entry = chordal[lane];
+      for (int row = 0; row < kDim; ++row) {
+        for (int column = row; column < kDim; ++column) *entry++ = weight(row, column);
+      }
+    }
+    return R::Symmetric(Gather<T, kUpper>([&](int lane) {
+                          return cost_ == Cost::kChordal ? chordal[lane]
+                                                         : EdgeIn(lane).information.upper().data();
+                        }).data());
   }
 
   void Reweigh(std::span<const EdgeTerm> terms, Eigen::Matrix<T, kDof + 1, kDof>* sums) const {
@@ -147,6 +155,7 @@ class EdgeBatch {
                    : std::memcpy(&per_edge[first_], &numbers, size_ * sizeof(double));
   }
 
+  const Edge* edges_;
   Cost cost_;
   int first_;
   int size_;

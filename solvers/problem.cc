@@ -45,8 +45,7 @@ class GroupProblem final : public Problem {
 
   void Slopes(std::span<const Pose> poses, const Eigen::Ref<const Eigen::VectorXd>& step,
               std::span<double> slopes) const override {
-    ForEachBatch(poses,
-                 [&](const Batch& batch) { batch.WriteSlopes(graph_, step.data(), slopes); });
+    ForEachBatch(poses, [&](const Batch& batch) { batch.WriteSlopes(step.data(), slopes); });
   }
 
   void Retract(std::span<const Pose> poses, const Eigen::Ref<const Eigen::VectorXd>& step,
@@ -107,8 +106,7 @@ class GroupProblem final : public Problem {
         if (own.Holds(to)) add(to, sums.to[lane]);
         if (!own.Holds(from)) continue;
         add(from, sums.from[lane]);
-        std::memcpy(hessian.OffDiagonal<kDof>(k).data(), sums.across[lane],
-                    sizeof(double[kDof][kDof]));
+        simd::Copy<kDof * kDof>(sums.across[lane], hessian.OffDiagonal<kDof>(k).data());
       }
     }
   }

@@ -56,6 +56,12 @@ template <class T, class Body>
   ForLastRows<kLanes<T> / 2>(row, end, body);
 }
 
+// For a few hundred bytes, memcpy may become a string instruction that is slow to start.
+template <int N, class T>
+[[gnu::always_inline]] inline void Copy(const T* from, T* to) {
+  ForRows<T>(0, N, [=]<int L>(int k) { Store(to + k, Load<L>(from + k)); });
+}
+
 // to += from, on N numbers.
 template <int N, class T>
 [[gnu::always_inline]] inline void Add(const T* from, T* to) {
