@@ -10,7 +10,7 @@
 namespace pgo {
 namespace {
 
-constexpr std::size_t kHugePage = 2 << 20;
+constexpr std::size_t kHugePage = PagePool::kHugePage;
 constexpr std::size_t kCacheLine = 64;
 // Only the pages that are touched take memory.
 constexpr std::size_t kSharedRegion = 16 * kHugePage;
