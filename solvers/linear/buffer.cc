@@ -10,7 +10,7 @@
 namespace pgo {
 namespace {
 
-constexpr std::size_t kHugePage = PagePool::kHugePage;
+constexpr std::size_t kHugePage = 2 << 20;
 constexpr std::size_t kCacheLine = 64;
 // Only the pages that are touched take memory.
 constexpr std::size_t kSharedRegion = 16 * kHugePage;
@@ -29,6 +29,14 @@ thread_local std::shared_ptr<PagePool> current_pool;
 
 std::size_t RoundedUp(std::size_t bytes, std::size_t unit) {
   return std::max(unit, (bytes + unit - 1) / unit * unit);
+}
+
+// The taker maps each huge page. Threads that came to one together would each have a page cleared
+// for it, and a core that only ever takes pages never gets a recently used one.
+char* Touched(char* memory, std::size_t bytes) {
+  for (std::size_t k = 0; k < bytes; k += kHugePage) memory[k] = 0;
+  memory[bytes - 1] = 0;
+  return memory;
 }
 
 }  // namespace
@@ -79,7 +87,7 @@ PagePool::~PagePool() = default;
 
 void* PagePool::Take(std::size_t bytes) {
   const std::scoped_lock lock(state_->mutex);
-  if (bytes > kLargestShared) return state_->AddRegion(RoundedUp(bytes, kHugePage));
+  if (bytes > kLargestShared) return Touched(state_->AddRegion(RoundedUp(bytes, kHugePage)), bytes);
   bytes = RoundedUp(bytes, kCacheLine);
   std::map<char*, std::size_t>& free = state_->free;
   for (std::size_t region = 0;; ++region) {
@@ -94,7 +102,7 @@ void* PagePool::Take(std::size_t bytes) {
     const auto [memory, size] = *span;
     if (size > bytes) free[memory + bytes] = size - bytes;
     free.erase(span);
-    return memory;
+    return Touched(memory, bytes);
   }
 }
 

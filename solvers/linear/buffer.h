@@ -16,8 +16,6 @@ namespace pgo {
 // given back. All of it returns to the system with the pool. Any thread may call it.
 class PagePool {
  public:
-  static constexpr std::size_t kHugePage = 2 << 20;  // Bytes.
-
   PagePool();
   ~PagePool();
 

@@ -22,9 +22,6 @@ class Supernodal final : public SupernodalCholesky {
     // Panels are cleared as they are reached, while in cache. Products read a vector past the end.
     values_.resize(size + panel::kLanes<T>);
     std::fill_n(values_.data() + size, panel::kLanes<T>, 0);
-    // Threads that first touch one huge page at once would each have a page cleared for it.
-    for (std::size_t k = 0; threads_ > 1 && k < size; k += PagePool::kHugePage / sizeof(T))
-      values_[k] = 0;
   }
 
   bool Factorize(const BlockMatrix& matrix) override {
