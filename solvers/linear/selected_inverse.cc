@@ -107,7 +107,7 @@ template <class Visit>
 void DescendWithWindows(const Pattern& pattern, int block_size, const Visit& visit) {
   // A stand-in root, at the index `count`, is the parent of the real ones.
   const int count = pattern.size();
-  std::vector<int> weight(count + 1, 1), first_child(count + 1, -1), next_sibling(count, -1);
+  Buffer<int> weight(count + 1, 1), first_child(count + 1, -1), next_sibling(count, -1);
   for (int s = 0; s < count; ++s) {
     const int parent = pattern.supernodes[s].parent < 0 ? count : pattern.supernodes[s].parent;
     weight[parent] += weight[s];
@@ -115,8 +115,7 @@ void DescendWithWindows(const Pattern& pattern, int block_size, const Visit& vis
     int& place = first < 0 || weight[s] >= weight[first] ? first : next_sibling[first];
     next_sibling[s] = std::exchange(place, s);
   }
-  // Each has room for the largest, of which only the pages that it comes to use are ever touched.
-  const std::size_t side = pattern.tallest * block_size + panel::kLanes<double>;
+
   std::vector<Buffer<double>> windows(std::bit_width(static_cast<unsigned>(count)) + 2);
   struct Pending {
     int supernode;
@@ -133,7 +132,9 @@ void DescendWithWindows(const Pattern& pattern, int block_size, const Visit& vis
     const auto [s, level, last] = stack.back();
     stack.pop_back();
     Buffer<double>& window = windows[level + 1];
-    window.resize(side * side);
+    const std::size_t side = pattern.supernodes[s].height * block_size;
+    window.clear();                                      // So that growing copies nothing.
+    window.resize(side * side + panel::kLanes<double>);  // Products read a vector past the end.
     visit(s, windows[level].data(), window.data());
     if (last) window.swap(windows[level]);
     push_children(s, last ? level : level + 1);
@@ -144,6 +145,8 @@ void DescendWithWindows(const Pattern& pattern, int block_size, const Visit& vis
 
 SelectedInverse::SelectedInverse(const SupernodalCholesky& factor, int block_size)
     : pattern_(&factor.pattern()), block_size_(block_size), starts_{0} {
+  starts_.reserve(pattern_->nodes() + 1);
+  rows_.reserve(pattern_->nodes() + pattern_->entries.size());
   for (int column = 0; column < pattern_->nodes(); ++column) {
     rows_.push_back(column);
     for (const Pattern::Entry& entry : pattern_->Entries(column)) rows_.push_back(entry.row);

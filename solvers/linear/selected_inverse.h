@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "pgobench/solvers/linear/buffer.h"
 #include "pgobench/solvers/linear/supernodal_cholesky.h"
 
@@ -22,8 +20,8 @@ class SelectedInverse {
   const Pattern* pattern_;
   int block_size_;
   // The lower triangle by columns, in the factor's order.
-  std::vector<int> starts_;
-  std::vector<int> rows_;
+  Buffer<int> starts_;
+  Buffer<int> rows_;
   Buffer<double> values_;
 };
 
