@@ -5,6 +5,7 @@
 
 #include "pgobench/graph/disjoint_sets.h"
 #include "pgobench/graph/error.h"
+#include "pgobench/solvers/median.h"
 
 namespace pgo {
 namespace {
@@ -99,9 +100,7 @@ double Relaxation::Resolution() const {
     stiffness.push_back(link.weights.dot(link.transport.col(3).cwiseAbs2()));
   }
   if (stiffness.empty()) return 0;
-  const auto median = stiffness.begin() + std::ssize(stiffness) / 2;
-  std::nth_element(stiffness.begin(), median, stiffness.end());
-  return 1e-10 * *median * std::ssize(stiffness);
+  return 1e-10 * MedianInPlace(stiffness) * std::ssize(stiffness);
 }
 
 Relaxation::Product Relaxation::MultiplyWhole(const MatrixXd& whole) const {

@@ -5,7 +5,7 @@
 
 #include "pgobench/graph/cost.h"
 #include "pgobench/graph/disjoint_sets.h"
-#include "pgobench/solvers/consensus/median.h"
+#include "pgobench/solvers/median.h"
 #include "pgobench/solvers/robust/cycles.h"
 #include "pgobench/solvers/robust/selection.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "pgobench/solvers/consensus/median.h"
+#include "pgobench/solvers/median.h"
 
 namespace pgo::consensus {
 namespace {

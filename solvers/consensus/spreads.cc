@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "pgobench/solvers/consensus/median.h"
+#include "pgobench/solvers/median.h"
 
 namespace pgo::consensus {
 namespace {

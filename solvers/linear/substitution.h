@@ -109,6 +109,7 @@ class Substitution {
     ForCarry(branch, [&](int c, int row, T* block) { CopyBlock(rows[c][row], block); });
   }
 
+  // Not simd::Copy: the solves work on scalars, and packing those would lengthen their chains.
   static void CopyBlock(const T* from, T* to) {
     for (int k = 0; k < B; ++k) to[k] = from[k];
   }

@@ -216,7 +216,6 @@ class Optimizer::Impl {
     }
     problem_->Retract(now_.poses, step_, next_.poses);
     Evaluate(&next_);
-
     return next_.objective < now_.objective;
   }
 
@@ -245,8 +244,7 @@ class Optimizer::Impl {
   StepSolver::Progress Progress() const {
     using enum StepSolver::Progress;
     // An old factor tends to do once the next change is within 10³ tolerances. That change is taken
-    // to
-    // shrink by the same ratio as the last, and by at least 30.
+    // to shrink by the same ratio as the last, and by at least 30.
     const double shrinking = change_before_ == kUnbounded ? 1 : last_change_ / change_before_;
     if (last_change_ * std::min(shrinking, 1.0 / 30) < 1e3 * Negligible()) return kNearlyDone;
     return last_change_ < now_.objective ? kUnderWay : kFarOff;

@@ -54,9 +54,7 @@ void StepSolver::Reweigh(std::span<const EdgeTerm> terms) {
 
 void StepSolver::MoveTo(std::span<const Pose> poses, std::optional<int> anchor) {
   poses_ = poses;
-
-  has_drifted_ = factor_is_ready_ && anchor;
-  if (has_drifted_) drift_->Follow(poses, *anchor);
+  drift_anchor_ = factor_is_ready_ ? anchor : std::nullopt;
 }
 
 void StepSolver::ChoosePattern() {
@@ -132,6 +130,7 @@ void StepSolver::Solve(NormalEquations* equations, Accuracy accuracy, Progress p
                                                                      : 3 * kReuseFrom;
   const bool reuse = inexact && factor_is_ready_ && budget >= worth_trying_from;
   if (reuse && --solves_before_reuse_ < 0) {
+    if (drift_anchor_) drift_->Follow(poses_, *drift_anchor_);
     if (Iterate(*equations, accuracy, budget, step)) return;
     // While the map still moves much, old factors keep failing: wait longer after each failure.
     solves_before_reuse_ = reuse_failures_++;
@@ -141,6 +140,7 @@ void StepSolver::Solve(NormalEquations* equations, Accuracy accuracy, Progress p
     const bool single = inexact && !single_has_failed_ && ridge_ == 0 &&
                         linear_solver_ == "native" && budget >= kSinglePrecisionFrom;
     Factorize(&equations->hessian, single);
+    if (inexact) drift_->Reset(poses_);  // Exact steps never use an old factor.
     if (pattern_is_whole_ && !factor_is_single_) {
       const auto phase = workspace_.Time("substitute");
       step = -equations->gradient;
@@ -180,17 +180,17 @@ void StepSolver::Factorize(BlockMatrix* hessian, bool single) {
     Factorize(hessian, false);
   }
   factor_is_ready_ = true;
-  factor_is_old_ = has_drifted_ = false;
-  drift_->Reset(poses_);
+  factor_is_old_ = false;
+  drift_anchor_.reset();
 }
 
 void StepSolver::Precondition(const BufferVector& residual, BufferVector& result) const {
   // Scaled, so that a tiny or huge gradient survives single precision.
   const double size = factor_is_single_ ? std::max(residual.lpNorm<Eigen::Infinity>(), 1e-300) : 1;
   result = residual * (1 / size);
-  if (has_drifted_) drift_->PullBack(result.data());
+  if (drift_anchor_) drift_->PullBack(result.data());
   factor_->Solve(result);
-  if (has_drifted_) drift_->PushForward(result.data());
+  if (drift_anchor_) drift_->PushForward(result.data());
   if (size != 1) result *= size;
 }
 
@@ -213,8 +213,9 @@ bool StepSolver::Iterate(const NormalEquations& equations, Accuracy accuracy, in
     residual -= product;
   }
   for (iterations_ = 0;; ++iterations_) {
-    Precondition(residual, iterations_ == 0 ? direction : preconditioned);
-    const double estimate = residual.dot(iterations_ == 0 ? direction : preconditioned);
+    BufferVector& solved = iterations_ == 0 ? direction : preconditioned;
+    Precondition(residual, solved);
+    const double estimate = residual.dot(solved);
     if (!(estimate > 0)) return residual.isZero(0);
     // A factor that lacks edges is too stiff, and makes the remaining gain look smaller than it is.
     const double margin = pattern_is_whole_ ? 1 : 100;

@@ -62,9 +62,8 @@ class StepSolver {
   std::shared_ptr<const Pattern> pattern_;
   std::unique_ptr<Cholesky> factor_;
   std::span<const Pose> poses_;
-
   std::unique_ptr<Drift> drift_;
-  bool has_drifted_ = false;  // The factor is of other poses, and drift_ follows these.
+  std::optional<int> drift_anchor_;  // Set if the factor is of other poses, which have an anchor.
   bool factor_is_ready_ = false;
   bool factor_is_old_ = false;  // It is of earlier equations.
   bool factor_is_single_ = false;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-namespace pgo::consensus {
+namespace pgo {
 
 // Of an even count, the higher of the middle two. Reorders the values, of which there must be some.
 inline double MedianInPlace(std::span<double> values) {
@@ -12,4 +12,4 @@ inline double MedianInPlace(std::span<double> values) {
   return *middle;
 }
 
-}  // namespace pgo::consensus
+}  // namespace pgo
