@@ -11,6 +11,7 @@ struct Scenario {
   PoseGraph graph;
   Reference truth;             // Empty if unknown.
   std::vector<bool> is_false;  // Per edge. Empty if nobody knows, as for a real front-end's loops.
+  std::vector<bool> prior_is_false;  // Per prior. Empty if none is known to be false.
 };
 
 }  // namespace pgo

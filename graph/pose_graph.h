@@ -19,10 +19,11 @@ struct Edge {
   int to = 0;
   Pose measurement;
   Information information;
-  bool trusted = false;  // Odometry, which robust methods never doubt. Any other edge is a loop.
+  bool trusted = false;  // Odometry, which most robust methods never doubt. Others are loops.
+  bool certain = false;  // A trusted edge that the user or the file vouches for. Nothing doubts it.
 };
 
-// A measurement of X · offset in the world. Priors are always trusted.
+// A measurement of X · offset in the world. Priors are trusted as odometry is.
 struct Prior {
   int pose = 0;
   Pose measurement;

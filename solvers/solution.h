@@ -46,6 +46,9 @@ struct Solution {
   Poses poses;
   std::vector<double> weights;   // Per edge, on its information. Left empty, Solve fills in ones.
   std::vector<double> evidence;  // Per edge, against it, from methods that weigh it; else empty.
+  // The same two for each prior.
+  std::vector<double> prior_weights;
+  std::vector<double> prior_evidence;
   int iterations = 0;
   std::optional<Certificate> certificate;
   std::vector<Conflict> conflicts;

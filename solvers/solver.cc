@@ -46,8 +46,10 @@ std::size_t LeastWorkingBytes(const PoseGraph& graph) {
 // Whatever a solver claims, only a finite pose for every pose is an answer.
 void CheckAnswer(const PoseGraph& graph, Solution* solution) {
   if (solution->weights.empty()) solution->weights.assign(graph.edges.size(), 1.0);
+  if (solution->prior_weights.empty()) solution->prior_weights.assign(graph.priors.size(), 1.0);
   if (solution->poses.size() != graph.ids.size() ||
-      solution->weights.size() != graph.edges.size()) {
+      solution->weights.size() != graph.edges.size() ||
+      solution->prior_weights.size() != graph.priors.size()) {
     throw SolveError("the solver returned the wrong number of poses or weights");
   }
   if (!std::ranges::all_of(solution->poses, IsFinite) ||
@@ -96,6 +98,7 @@ Solution Solve(const PoseGraph& graph, const SolveRequest& request,
   if (!solution.HasAnswer()) {
     solution.poses.clear();
     solution.weights.clear();
+    solution.prior_weights.clear();
   }
   return solution;
 }

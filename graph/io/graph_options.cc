@@ -11,12 +11,14 @@ namespace {
 
 void MarkByRule(const std::string& rule, PoseGraph* graph) {
   MarkOdometry(graph);
+  for (Edge& edge : graph->edges) edge.certain = false;
   if (rule == "neighbours") return;
   for (Edge& edge : graph->edges) {
     const bool forward = edge.trusted && graph->ids[edge.to] == graph->ids[edge.from] + 1;
     const bool backward = edge.trusted && graph->ids[edge.from] == graph->ids[edge.to] + 1;
     edge.trusted =
         rule == "all" || (rule != "none" && forward) || (rule == "consecutive" && backward);
+    edge.certain = rule == "all";
   }
 }
 
@@ -37,7 +39,7 @@ void MarkPairs(const Options& options, std::string_view option, bool trusted, Po
   for (Edge& edge : graph->edges) {
     const auto entry = found.find(IdPair(std::minmax(graph->ids[edge.from], graph->ids[edge.to])));
     if (entry == found.end()) continue;
-    edge.trusted = trusted;
+    edge.trusted = edge.certain = trusted;
     entry->second = true;
   }
   for (const auto& [ids, seen] : found) {

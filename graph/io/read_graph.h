@@ -33,6 +33,10 @@ struct LoadedGraph {
   ReadCounts counts;
   // The files' text and where each factor came from. Null for a graph that was never in a file.
   std::shared_ptr<const GraphSource> source;
+  // What a benchmark's file holds besides the graph, and a solver must not see.
+  Reference truth;                   // Empty if the file has none.
+  std::vector<bool> is_false;        // Per edge. Empty if the file has no labels.
+  std::vector<bool> prior_is_false;  // Per prior, likewise.
 };
 
 // Several files form one graph. `cost` is the one that the graph will be solved under: only the
