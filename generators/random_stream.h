@@ -11,7 +11,18 @@ namespace pgo {
 
 // One seed gives each of these a stream of its own, so that changing how much one of them draws
 // leaves the others as they were.
-enum class Draws : std::uint32_t { kScene, kNoise, kLoops, kOutliers, kShuffle };
+enum class Draws : std::uint32_t {
+  kScene,
+  kNoise,
+  kLoops,
+  kOutliers,
+  kShuffle,
+  kParked,
+  kSlip,
+  kFixes,
+  kMultipath,
+  kTails
+};
 
 // Draws what NumPy's default_rng(seed) draws; for any purpose but kScene, what its
 // SeedSequence(seed, spawn_key=[purpose]) does. Normals agree to 1e-14, the rest exactly.

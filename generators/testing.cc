@@ -11,6 +11,13 @@ Scenario Generate(std::string_view spec, std::uint64_t seed) {
   return generator->generate(options, seed);
 }
 
+Scenario WithFaults(Scenario scenario, std::string_view faults, std::uint64_t seed) {
+  GeneratorRegistry registry;
+  AddBuiltInGenerators(registry);
+  ApplyFaults(registry, faults, seed, &scenario);
+  return scenario;
+}
+
 Scenario Spoil(Scenario scenario, std::string_view policy, std::uint64_t seed) {
   GeneratorRegistry registry;
   AddBuiltInGenerators(registry);

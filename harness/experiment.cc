@@ -40,6 +40,13 @@ const std::string* FindLabel(const Labels& labels, std::string_view axis) {
   return found == labels.end() ? nullptr : &found->second;
 }
 
+ScenarioSpec ScenarioSpec::Source() const {
+  ScenarioSpec source = *this;
+  source.faults.clear();
+  source.outliers.clear();
+  return source;
+}
+
 Cost ScoringCost(const MethodSpec& method) {
   return method.cost.empty() ? Cost::kDecoupled : ParseCost(method.cost);
 }
@@ -128,11 +135,14 @@ Strings ReplayCommand(const Trial& trial) {
     if (!value.empty()) words.insert(words.end(), {flag, value});
   };
   add("--truth", scenario.truth);
+  add("--labels", scenario.labels);
+  add("--faults", scenario.faults);
   add("--outliers", scenario.outliers);
   add("--seed", std::to_string(trial.seed));
   add("--solver", trial.method.solver);
   add("--init", trial.method.init);
   add("--cost", trial.method.cost);
+  if (trial.method.doubt_odometry) words.emplace_back("--doubt-odometry");
   if (trial.method.threads > 1) add("--threads", std::to_string(trial.method.threads));
   return words;
 }

@@ -28,6 +28,11 @@ struct ScenarioSpec {
   std::string truth;      // An absolute path, or empty.
   std::string reading;    // The options for reading, as the spec "read:repair=true".
   std::string outliers;   // A policy's spec, or empty.
+  std::string faults;     // Specs joined by "+", or empty. They come before the outliers.
+  std::string labels;     // An absolute path, or empty.
+
+  // The graph as it is read or generated.
+  ScenarioSpec Source() const;
 
   bool operator==(const ScenarioSpec&) const = default;
 };
@@ -38,7 +43,8 @@ struct MethodSpec {
   std::string init;    // A spec. Empty: the solver's own start.
   std::string cost;    // Empty: the solver minimizes its own, and is scored under "decoupled".
   int threads = 1;
-  int repeats = 1;  // The time is the median of this many solves.
+  int repeats = 1;              // The time is the median of this many solves.
+  bool doubt_odometry = false;  // The solver is handed every edge as a loop, but those vouched for.
 };
 
 // The cost that a method's answers are scored under.
@@ -69,7 +75,7 @@ struct Block {
   int methods = 0;
   std::size_t first_trial = 0;
   std::string key;
-  Strings checksums;  // Of its files, its truth and its dataset, in that order.
+  Strings checksums;  // Of its files, truth, labels and dataset, in that order.
 };
 
 struct MetricColumn {

@@ -106,6 +106,20 @@ double IsSuccess(const Outcome& outcome, const Options& options) {
   return Ate(outcome.poses, optimum, NaturalAlignment(outcome.graph.group)) <= limit;
 }
 
+// Undefined where the oracle is the reference itself, as when a graph without truth only gains
+// loops.
+double OverOracle(const Outcome& outcome, const Options& options) {
+  constexpr double kRounding = 1e-9;  // As a share of the map's radius.
+  const double oracle = PositionError(outcome, outcome.optimum().poses, options);
+  if (oracle <= kRounding * RmsRadius(ChosenReference(outcome, options).poses)) return kUndefined;
+  return PositionError(outcome, outcome.poses, options) / oracle;
+}
+
+double IsNearOracle(const Outcome& outcome, const Options& options) {
+  const double ratio = OverOracle(outcome, options);
+  return std::isnan(ratio) ? kUndefined : ratio <= options.Real("factor");
+}
+
 }  // namespace
 
 void AddMapMetrics(MetricRegistry& registry) {
@@ -117,6 +131,16 @@ void AddMapMetrics(MetricRegistry& registry) {
                         [](const Outcome& outcome, const Options& options) {
                           return PositionError(outcome, outcome.start, options);
                         }});
+  registry.metrics.Add({"ate_oracle", "The same, of least squares without the false factors",
+                        MapErrorOptions(), [](const Outcome& outcome, const Options& options) {
+                          return PositionError(outcome, outcome.optimum().poses, options);
+                        }});
+  registry.metrics.Add(
+      {"over_oracle", "The ATE as a multiple of the oracle's", MapErrorOptions(), OverOracle});
+  registry.metrics.Add(
+      {"near_oracle", "Whether the ATE is within a factor of the oracle's",
+       MapErrorOptions() + OptionSpecs{{"factor", 1.5, "The multiple allowed", kPositive}},
+       IsNearOracle, Better::kHigher, MetricKind::kRate});
   registry.metrics.Add({"rpe", "Relative pose error in translation, in metres",
                         MapErrorOptions() + PairOptions(),
                         [](const Outcome& outcome, const Options& options) {

@@ -14,7 +14,8 @@ struct Outcome {
   const PoseGraph& graph;
   const std::vector<bool>& is_false;  // Per edge. Empty if nobody knows.
   const Reference& truth;             // Empty if unknown.
-  // The best known optimum without the false loops, for every pose. The first call solves for it.
+  // The best known optimum without the false factors, for every pose: the oracle's map. The first
+  // call solves for it.
   std::function<const Reference&()> optimum;
   Cost cost;  // The one that the trial is scored under.
 
@@ -25,8 +26,15 @@ struct Outcome {
   // "certified", "lower_bound", "suboptimality", "phase.NAME" and "statistic.NAME".
   std::map<std::string, double> figures;
 
+  std::vector<bool> prior_is_false;   // Per prior. Empty if none is known to be false.
+  std::vector<double> prior_weights;  // Per prior. Empty if all are kept.
+  // For a missing truth: the optimum from before any faults and outliers. Unset, it is `optimum`.
+  std::function<const Reference&()> stand_in;
+
   // What errors are measured against.
-  const Reference& reference() const { return truth.empty() ? optimum() : truth; }
+  const Reference& reference() const {
+    return !truth.empty() ? truth : stand_in ? stand_in() : optimum();
+  }
 };
 
 }  // namespace pgo

@@ -39,13 +39,15 @@ ConfigNode ComparisonConfig(const Options& options, const Registry& registry) {
   ConfigNode scenario{ConfigNode::Kind::kObject, "scenarios"};
   scenario.items = {
       ConfigNode::Of(options.Bool("merge") ? "files" : "graph", options.List("GRAPH"))};
-  CopyGivenFlags(options, NamesOf(ReadingKeys(), {"truth", "outliers"}), &scenario);
+  CopyGivenFlags(options, NamesOf(ReadingKeys(), {"truth", "faults", "outliers"}), &scenario);
 
   ConfigNode top{ConfigNode::Kind::kObject};
-  top.items = {std::move(scenario),
-               ConfigNode::Of("solvers", options.Given("solver")
-                                             ? options.List("solver")
-                                             : UsualSolvers(registry, options.Given("outliers")))};
+  top.items = {
+      std::move(scenario),
+      ConfigNode::Of("solvers", options.Given("solver")
+                                    ? options.List("solver")
+                                    : UsualSolvers(registry, options.Given("outliers") ||
+                                                                 options.Given("faults")))};
   CopyGivenFlags(options, NamesOf(MethodKeys(), {"seeds"}), &top);
   if (options.Given("metric"))
     top.items.push_back(ConfigNode::Of("metrics", options.List("metric")));
@@ -72,7 +74,9 @@ void AddCompareCommand(Commands& commands) {
       {"GRAPH", Strings{},
        "Files, datasets or generators' specs; dataset: or generator: in front settles which"},
       {"solver", Strings{},
-       "A solver's spec; by default, a few plain ones, or robust ones with --outliers"},
+       "A solver's spec; by default, a few plain ones, or robust ones with --faults or --outliers"},
+      {"faults", Strings{},
+       "A fault's spec, or several that apply together, as in parked+slip:slips=2"},
       {"outliers", Strings{}, "An outlier policy's spec, such as random:count=100"},
       {"seeds", 1, "Run the seeds from 1 to this", 1, kMostTrials},
       {"seed", 1, "Run this one seed", 0},

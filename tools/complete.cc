@@ -45,6 +45,7 @@ Strings ValueCompletions(const OptionSpec& spec, const std::string& word,
   std::ranges::transform(kind, kind.begin(), [](unsigned char c) { return std::tolower(c); });
   if (kind == "solver") return SpecCompletions(registry.solvers, word);
   if (kind == "init") return SpecCompletions(registry.starts, word);
+  if (kind == "faults") return SpecCompletions(registry.faults, word);
   if (kind == "outliers") return SpecCompletions(registry.policies, word);
   if (kind == "metric") return SpecCompletions(registry.metrics, word);
   if (kind == "cost") return CostNames();

@@ -18,7 +18,9 @@ namespace pgo {
 namespace {
 
 ScenarioSpec ScenarioToGenerate(const Options& options, const Registry& registry) {
-  ScenarioSpec spec{.outliers = options.String("outliers")};
+  ScenarioSpec spec{.outliers = options.String("outliers"),
+                    .faults = fmt::format("{}", fmt::join(options.List("faults"), "+"))};
+  for (const std::string& fault : SplitFaults(spec.faults)) registry.faults.Configure(fault);
   if (!spec.outliers.empty()) registry.policies.Configure(spec.outliers);
   const Options reading = MergeReadOptions(Options(ReadOptionSpecs()), options);
   spec.reading = FormatSpec("read", reading);
@@ -82,11 +84,15 @@ std::string LabelsText(const Scenario& scenario) {
   std::string text = "edge,from,to,label\n";
   for (std::size_t k = 0; k < graph.edges.size(); ++k) {
     const Edge& edge = graph.edges[k];
-    const char* label = edge.trusted                ? "odometry"
+    const char* label = scenario.IsFalse(k)         ? "outlier"
+                        : edge.trusted              ? "odometry"
                         : scenario.is_false.empty() ? "unknown"
-                        : scenario.is_false[k]      ? "outlier"
                                                     : "inlier";
     text += fmt::format("{},{},{},{}\n", k, graph.ids[edge.from], graph.ids[edge.to], label);
+  }
+  for (std::size_t k = 0; k < graph.priors.size(); ++k) {
+    text += fmt::format("{},{},,{}\n", k, graph.ids[graph.priors[k].pose],
+                        scenario.IsFalsePrior(k) ? "outlier" : "inlier");
   }
   return text;
 }
@@ -94,19 +100,34 @@ std::string LabelsText(const Scenario& scenario) {
 void PrintGenerated(const Scenario& scenario, const Options& options) {
   const PoseGraph& graph = scenario.graph;
   const std::size_t loops = std::ranges::count(graph.edges, false, &Edge::trusted);
-  const auto wrong = std::count(scenario.is_false.begin(), scenario.is_false.end(), true);
+  int wrong = 0;
+  int slipped = 0;
+  for (std::size_t k = 0; k < graph.edges.size(); ++k) {
+    (graph.edges[k].trusted ? slipped : wrong) += scenario.IsFalse(k);
+  }
+  const auto bad_priors =
+      std::count(scenario.prior_is_false.begin(), scenario.prior_is_false.end(), true);
   const bool labelled = !scenario.is_false.empty();
   if (options.Bool("json")) {
-    fmt::print(R"({{"group": "{}", "poses": {}, "edges": {}, "loops": {}, "false_loops": {}}})"
+    const std::string faulty =
+        options.Given("faults")
+            ? fmt::format(R"(, "false_odometry": {}, "priors": {}, "false_priors": {})", slipped,
+                          graph.priors.size(), bad_priors)
+            : "";
+    fmt::print(R"({{"group": "{}", "poses": {}, "edges": {}, "loops": {}, "false_loops": {}{}}})"
                "\n",
                Name(graph.group), graph.size(), graph.edges.size(), loops,
-               labelled ? std::to_string(wrong) : "null");
+               labelled ? std::to_string(wrong) : "null", faulty);
     return;
   }
+  std::string rest = labelled ? fmt::format(", {} false", wrong) : "";
+  if (slipped > 0) rest += "; " + Counted(slipped, "false odometry edge");
+  if (!graph.priors.empty()) rest += "; " + Counted(graph.priors.size(), "prior");
+  if (!scenario.prior_is_false.empty()) rest += fmt::format(", {} false", bad_priors);
   // The files are the result, and one of them may be standard output.
   fmt::print(stderr, "{}: {}, {}, {} with {}{}\n", options.String("out"), Name(graph.group),
              Counted(graph.size(), "pose"), Counted(graph.edges.size(), "edge"),
-             Counted(loops, "loop"), labelled ? fmt::format(", {} false", wrong) : "");
+             Counted(loops, "loop"), rest);
   if (graph.group == Group::kFourDof) {
     fmt::print(stderr, "The file cannot mark it as 4-DoF: solve it with --group 4dof.\n");
   }
@@ -133,7 +154,7 @@ int RunGenerate(const Options& options, const Registry& registry) {
     const bool known = !scenario.truth.empty();
     if (!known) fmt::print(stderr, "No ground truth: --truth gets the outlier-free optimum.\n");
     texts["truth"] = TruthText(
-        scenario.graph, known ? scenario.truth : maker.Optimum(Cost::kDecoupled), truth_format);
+        scenario.graph, known ? scenario.truth : maker.StandIn(Cost::kDecoupled), truth_format);
   }
   if (options.Given("labels")) texts["labels"] = LabelsText(scenario);
   for (const auto& [key, text] : texts) WriteFileAtomically(options.String(key), text);
@@ -146,11 +167,13 @@ int RunGenerate(const Options& options, const Registry& registry) {
 void AddGenerateCommand(Commands& commands) {
   const OptionSpecs own = {
       {"SPEC", Strings(), "A generator such as garage:wrong_loops=10, dataset:NAME, or files"},
+      {"faults", Strings(), "A fault, such as parked:keyframes=100; several apply in order"},
       {"outliers", std::string(), "An outlier policy, such as local-grouped:count=100"},
-      {"seed", 1, "Of the scene, its noise, the outliers and their order", 0},
+      {"seed", 1, "Of the scene, its noise, the faults, the outliers and their order", 0},
       {"out", std::string(), "The graph, as g2o text"},
       {"truth", std::string(), "The true poses: .g2o, .tum, .kitti or .csv (EuRoC)"},
-      {"labels", std::string(), "A CSV file that says of each edge whether it is an outlier"},
+      {"labels", std::string(),
+       "A CSV file that says of each edge and prior whether it is an outlier"},
       {.name = "form",
        .default_value = std::string("plain"),
        .help = "How loops are written: as usual, or as Vertigo's robust records",
@@ -160,7 +183,7 @@ void AddGenerateCommand(Commands& commands) {
        kPositive, 1},
       {"json", false, "Print the counts as one JSON object"}};
   commands.Add({"generate",
-                "Write a synthetic graph, or add false loops to a real one",
+                "Write a synthetic graph, or add faults and false loops to a real one",
                 own + ReadOptionSpecs(),
                 {"SPEC", "out"},
                 RunGenerate});

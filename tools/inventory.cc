@@ -100,9 +100,13 @@ InventorySection CommandSection() {
 }  // namespace
 
 std::vector<InventorySection> Inventory(const Registry& registry) {
-  return {SectionOf("solvers", registry.solvers),       SectionOf("starts", registry.starts),
-          SectionOf("generators", registry.generators), SectionOf("policies", registry.policies),
-          SectionOf("metrics", registry.metrics),       ExperimentSection()};
+  return {SectionOf("solvers", registry.solvers),
+          SectionOf("starts", registry.starts),
+          SectionOf("generators", registry.generators),
+          SectionOf("faults", registry.faults),
+          SectionOf("policies", registry.policies),
+          SectionOf("metrics", registry.metrics),
+          ExperimentSection()};
 }
 
 std::string AllowedValues(const OptionSpec& option) {

@@ -18,7 +18,7 @@ struct InventoryItem {
 };
 
 struct InventorySection {
-  std::string name;  // "solvers", "starts", "generators", "policies", "metrics" or "experiments".
+  std::string name;  // Such as "solvers" or "experiments".
   std::vector<InventoryItem> items;
 };
 

@@ -80,6 +80,7 @@ Schema EntrySchema(const std::string& key, const PartList<Part>& parts, Schema c
 Schema ScenarioSchema(const Registry& registry) {
   Schema common = {
       {"seeds", SchemaLink("seeds")},
+      {"faults", OneOrList(EitherSchema({{"type", "null"}}, OneOrList(SchemaLink("fault"))))},
       {"outliers", OneOrList(EitherSchema({{"type", "null"}}, SchemaLink("outliers")))}};
   AddProperties({LabelKey()}, false, &common);
   AddProperties(ScenarioKeys() + ReadingKeys(), true, &common);
@@ -138,6 +139,7 @@ std::string ConfigSchema(const Registry& registry) {
   schema["definitions"] = {
       {"part", ClosedObject(part)},
       {"scenario", ScenarioSchema(registry)},
+      {"fault", EntrySchema("fault", registry.faults, label, true)},
       {"outliers", EntrySchema("policy", registry.policies, Schema::object(), true)},
       {"seeds", OneOrList({{"type", "integer"}, {"minimum", 0}})},
       {"solver", EntrySchema("solver", registry.solvers, solver, true)},

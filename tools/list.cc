@@ -78,7 +78,7 @@ int ListPartsCommand(const Options& options, const Registry& registry) {
 
 void AddListCommand(Commands& commands) {
   commands.Add({"list",
-                "List the solvers, starts, generators, policies, metrics and experiments",
+                "List the solvers, starts, generators, faults, policies, metrics and experiments",
                 {{"NAME", "", "One of those kinds, or one part to describe in full"},
                  {"json", false, "Print one JSON object"},
                  {"schema", false, "Print the JSON Schema of configs"},

@@ -28,14 +28,6 @@ Poses PlausibleMeasurements(const Scenario& scenario) {
   return loops.empty() ? odometry : loops;
 }
 
-double MeanStep(const Poses& path) {
-  double sum = 0;
-  for (std::size_t k = 1; k < path.size(); ++k) {
-    sum += (path[k].translation - path[k - 1].translation).norm();
-  }
-  return sum / (path.size() - 1);
-}
-
 // The run's first loop borrows a plausible measurement, so that nothing in it looks false. Runs
 // that would move a pose by less than `least_shift` are drawn again: they would be nearly true.
 AliasedRun DrawAliasedRun(Group group, const Poses& reference, const Poses& plausible, int length,
@@ -69,17 +61,15 @@ AliasedRun DrawAliasedRun(Group group, const Poses& reference, const Poses& plau
 void AddAliasedLoops(const Options& options, std::uint64_t seed, const Poses& reference,
                      Scenario* scenario) {
   LabelRestAsTrue(scenario);
-  const int count = options.Int("count");
+  const int count = OutliersToAdd(scenario->graph, options);
   if (count == 0) return;
   const PoseGraph& graph = scenario->graph;
-  if (reference.size() != graph.ids.size()) {
-    throw InputError("aliased: needs a reference pose for every pose of the graph");
-  }
+  RequireWholeReference("aliased", graph, reference);
   const int group_size = std::min<int>(options.Int("group_size"), count);
   RequireRoomForGroup(graph, group_size);
   const Information information = OutlierInformation(graph, options);
   const Poses plausible = PlausibleMeasurements(*scenario);
-  const double least_shift = options.Real("min_shift") * MeanStep(reference);
+  const double least_shift = options.Real("min_shift") * MeanStep(graph, reference);
   RandomStream random(seed, Draws::kOutliers);
   for (int added = 0; added < count;) {
     const auto [from, to, displacement] =
@@ -97,11 +87,8 @@ void AddAliasedPolicy(GeneratorRegistry& registry) {
   registry.policies.Add(
       {.name = "aliased",
        .help = "Runs of loops measured to a displaced copy of the path, which agree exactly",
-       .options = {OutlierCountOption(),
-                   GroupSizeOption(),
-                   {"min_shift", 3.0, "Least displacement of the copy, in mean steps of the path",
-                    0, 1e6},
-                   OutlierInformationOption()},
+       .options = OutlierAmountOptions() +
+                  OptionSpecs{GroupSizeOption(), LeastShiftOption(), OutlierInformationOption()},
        .spoil = AddAliasedLoops,
        .needs_reference = true});
 }

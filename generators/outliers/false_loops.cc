@@ -1,6 +1,7 @@
 #include "pgobench/generators/outliers/false_loops.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -8,6 +9,8 @@
 
 namespace pgo {
 namespace {
+
+constexpr double kMostOutliers = 1e7;
 
 Information ParseInformation(std::string text, int dim) {
   std::ranges::replace(text, ',', ' ');
@@ -31,7 +34,48 @@ Information ParseInformation(std::string text, int dim) {
 
 }  // namespace
 
-OptionSpec OutlierCountOption() { return {"count", 100, "False edges to add", 0, 1e7}; }
+OptionSpecs OutlierAmountOptions() {
+  return {
+      {"count", 100, "False edges to add", 0, kMostOutliers},
+      {"share", 0.0, "Their share of all loops, themselves included, in place of count", 0, 0.999}};
+}
+
+OptionSpec LeastShiftOption() {
+  return {"min_shift", 3.0, "Least displacement of the copy, in mean steps of the path", 0, 1e6};
+}
+
+int OutliersToAdd(const PoseGraph& graph, const Options& options) {
+  if (!options.Given("share")) return options.Int("count");
+  if (options.Given("count")) throw InputError("give the outliers' count or share, not both");
+  const double share = options.Real("share");
+  const auto loops = std::ranges::count(graph.edges, false, &Edge::trusted);
+  if (loops == 0 && share > 0) {
+    throw InputError("the graph has no loops for the outliers to be a share of; give their count");
+  }
+  const double count = std::round(share / (1 - share) * loops);
+  if (count > kMostOutliers) {
+    throw InputError(fmt::format("a share of {} takes {} outliers, and the limit is {}", share,
+                                 count, kMostOutliers));
+  }
+  return count;
+}
+
+void RequireWholeReference(std::string_view policy, const PoseGraph& graph,
+                           const Poses& reference) {
+  if (reference.size() == graph.ids.size()) return;
+  throw InputError(fmt::format("{}: needs a reference pose for every pose of the graph", policy));
+}
+
+double MeanStep(const PoseGraph& graph, const Poses& reference) {
+  double sum = 0;
+  int steps = 0;
+  for (int k = 1; k < graph.size(); ++k) {
+    if (RobotOf(graph.ids[k]) != RobotOf(graph.ids[k - 1])) continue;
+    sum += (reference[k].translation - reference[k - 1].translation).norm();
+    ++steps;
+  }
+  return sum / std::max(steps, 1);
+}
 
 OptionSpec GroupSizeOption() {
   return {"group_size", 20, "Edges in a group; the last group may be shorter", 1, 1e6};

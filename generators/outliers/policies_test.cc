@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include <gtest/gtest.h>
 
@@ -31,7 +32,7 @@ TEST(Policies, AddExactlyCountLoopsInEveryGroupAndLeaveTheRest) {
     const Scenario clean = Generate(scene);
     const Edge& first_loop = clean.graph.edges[clean.graph.size() - 1];
     for (const std::string policy :
-         {"random", "local", "random-grouped", "local-grouped", "aliased"}) {
+         {"random", "local", "random-grouped", "local-grouped", "aliased", "disguised"}) {
       SCOPED_TRACE(scene + " " + policy);
       const Scenario spoiled = Spoil(clean, policy + ":count=47");
       std::vector<bool> labels = clean.is_false;
@@ -154,6 +155,46 @@ TEST(ShuffleLoops, HidesFalseLoopsAmongTrueOnesAndMovesNoOdometry) {
   EXPECT_NEAR(TotalCost(after.graph, Cost::kDecoupled, after.truth.poses) /
                   TotalCost(before.graph, Cost::kDecoupled, after.truth.poses),
               1, 1e-12);
+}
+
+TEST(Policies, TakeTheirAmountAsAShareOfAllLoops) {
+  GeneratorRegistry registry;
+  AddBuiltInGenerators(registry);
+  const Scenario clean = Generate("manhattan:poses=600,robots=2");
+  for (const std::string& policy : registry.policies.Names()) {
+    for (const double share : {0.15, 0.9}) {
+      const Scenario spoiled = Spoil(clean, policy + ":share=" + std::to_string(share));
+      const double loops = std::ranges::count(spoiled.graph.edges, false, &Edge::trusted);
+      EXPECT_NEAR(FalseEdges(spoiled).size(), share * loops, 0.5) << policy;
+    }
+    EXPECT_THROW(Spoil(clean, policy + ":share=0.1,count=3"), InputError);
+  }
+}
+
+TEST(Disguised, CopiesTrueLoopsAndRunsToWhereTheyAreFalse) {
+  const Scenario clean = Generate("circuit:poses=600,dimensions=3");
+  const Poses& truth = clean.truth.poses;
+  const std::vector<Edge> copies = FalseEdges(Spoil(clean, "disguised:count=300"));
+  int in_runs = 0;
+  std::pair<int, int> last_shift;
+  for (const Edge& copy : copies) {
+    const auto original = std::ranges::find_if(clean.graph.edges, [&](const Edge& edge) {
+      return !edge.trusted && edge.measurement.translation == copy.measurement.translation;
+    });
+    ASSERT_NE(original, clean.graph.edges.end());
+    EXPECT_GT(Between(truth[copy.from] * copy.measurement, truth[copy.to]).translation.norm(), 3);
+    const std::pair shift(copy.from - original->from, copy.to - original->to);
+    in_runs += shift == std::exchange(last_shift, shift);
+  }
+  EXPECT_GT(in_runs, 150);
+  EXPECT_LT(in_runs, 280);
+}
+
+TEST(InterRobot, JoinsOnlyDifferentRobots) {
+  const Scenario spoiled = Spoil(Generate("manhattan:poses=600,robots=3"), "inter-robot:count=200");
+  ASSERT_EQ(FalseEdges(spoiled).size(), 200);
+  for (const Edge& edge : FalseEdges(spoiled)) EXPECT_NE(edge.from / 200, edge.to / 200);
+  EXPECT_THROW(Spoil(Generate("ring"), "inter-robot"), InputError);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // Existing loops get a random measurement, as in the studies of graduated non-convexity (Yang et
 // al. 2020; Antonante et al. 2021). The distribution is our choice.
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -21,15 +22,20 @@ void SpoilLoops(const Options& options, std::uint64_t seed, const Poses&, Scenar
   if (options.Given("count") && options.Given("fraction")) {
     throw InputError("spoiled: give count or fraction, not both");
   }
+  if (options.Given("share") && (options.Given("count") || options.Given("fraction"))) {
+    throw InputError("spoiled: share stands in place of count and fraction; give just one");
+  }
   LabelRestAsTrue(scenario);
   PoseGraph& graph = scenario->graph;
   std::vector<int> loops;
   for (std::size_t k = 0; k < graph.edges.size(); ++k) {
     if (!graph.edges[k].trusted && !scenario->is_false[k]) loops.push_back(k);
   }
-  const std::size_t count = options.Given("count")
-                                ? options.Int("count")
-                                : std::lround(options.Real("fraction") * loops.size());
+  const double part =
+      options.Given("share")
+          ? options.Real("share") * std::ranges::count(graph.edges, false, &Edge::trusted)
+          : options.Real("fraction") * loops.size();
+  const std::size_t count = options.Given("count") ? options.Int("count") : std::lround(part);
   if (count > loops.size()) {
     throw InputError(fmt::format(
         "spoiled: count is {}, but the graph has {} true loops; lower it, or give fraction", count,
@@ -58,6 +64,7 @@ void AddSpoiledPolicy(GeneratorRegistry& registry) {
                          "Existing loops get a uniform rotation and a random translation",
                          {{"count", 0, "Loops to spoil, in place of fraction", 0, 1e9},
                           {"fraction", 0.25, "Share of the true loops to spoil", 0, 1},
+                          {"share", 0.0, "Share of all loops to spoil, in place of fraction", 0, 1},
                           {"translation_sigma", 0.0,
                            "Spread per axis, in metres; 0: three RMS edge lengths", 0, 1e6}},
                          SpoilLoops});

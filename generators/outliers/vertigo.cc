@@ -40,7 +40,7 @@ std::pair<int, int> DrawVertigoPair(int last, int span, RandomStream& random) {
 void AddVertigoLoops(bool local, bool grouped, const Options& options, std::uint64_t seed,
                      Scenario* scenario) {
   LabelRestAsTrue(scenario);
-  const int count = options.Int("count");
+  const int count = OutliersToAdd(scenario->graph, options);
   if (count == 0) return;
   const PoseGraph& graph = scenario->graph;
   const int group_size = grouped ? std::min<int>(options.Int("group_size"), count) : 1;
@@ -58,7 +58,7 @@ void AddVertigoLoops(bool local, bool grouped, const Options& options, std::uint
 }
 
 OutlierPolicy VertigoPolicy(const char* name, const char* help, bool local, bool grouped) {
-  OptionSpecs options = {OutlierCountOption()};
+  OptionSpecs options = OutlierAmountOptions();
   if (grouped) options.push_back(GroupSizeOption());
   if (local) options.push_back({"span", 20, "Most steps between the poses of a loop", 2, 1e9});
   const OptionSpecs measurement = {

@@ -70,7 +70,7 @@ TEST(Garage, SeedOneGivesTheGraphsOfTheArticlesScript) {
 TEST(Garage, WrongLoopsMissExactlyOneLevelForAnySeed) {
   for (const char* spec : {"garage:wrong_loops=16", "garage:wrong_loops=16,rotation_noise=0.01"}) {
     for (std::uint64_t seed : {0, 2, 77}) {
-      const auto [graph, truth, is_false] = test::Generate(spec, seed);
+      const auto [graph, truth, is_false, prior_is_false] = test::Generate(spec, seed);
       ASSERT_EQ(std::count(is_false.begin(), is_false.end(), true), 16);
       ASSERT_EQ(std::ranges::count(graph.edges, false, &Edge::trusted), 26);
       for (std::size_t k = 0; k < graph.edges.size(); ++k) {
@@ -84,7 +84,8 @@ TEST(Garage, WrongLoopsMissExactlyOneLevelForAnySeed) {
 }
 
 TEST(Garage, PartBDrawsRotationThenTranslationFromTheSeedsMainStream) {
-  const auto [graph, truth, is_false] = test::Generate("garage:rotation_noise=0.1", 3);
+  const auto [graph, truth, is_false, prior_is_false] =
+      test::Generate("garage:rotation_noise=0.1", 3);
   RandomStream random(3);
   for (const Edge& edge : graph.edges) {
     const Pose exact = Between(truth.poses[edge.from], truth.poses[edge.to]);

@@ -59,9 +59,24 @@ Layout StreetLayout(const Options& options, RandomStream& random) {
   return layout;
 }
 
+// Lifts the streets onto hills of this height, and rolls and pitches each pose by up to `sway`.
+void LiftOntoHills(double hills, double sway, RandomStream& random, Poses* path) {
+  for (Pose& pose : *path) {
+    Eigen::Vector3d& place = pose.translation;
+    place.z() = hills * std::sin(place.x() / 11) * std::cos(place.y() / 17);
+    const double roll = random.Uniform(-sway, sway);
+    pose.rotation = FromEuler(roll, random.Uniform(-sway, sway), Yaw(pose.rotation));
+  }
+}
+
 Scenario MakeManhattan(const Options& options, std::uint64_t seed) {
   RandomStream random(SceneSeed(options, seed));
-  return Survey(StreetLayout(options, random), options, seed);
+  Layout layout = StreetLayout(options, random);
+  if (options.Int("dimensions") == 3) {
+    layout.group = Group::kSe3;
+    LiftOntoHills(/*hills=*/2, /*sway=*/0.05, random, &layout.truth);
+  }
+  return Survey(std::move(layout), options, seed);
 }
 
 // The edges are noisy in all six axes. The vertices drift in position and yaw alone, as those of a
@@ -70,14 +85,7 @@ Scenario MakeInertialWalk(const Options& options, std::uint64_t seed) {
   RandomStream random(SceneSeed(options, seed));
   Layout layout = StreetLayout(options, random);
   layout.group = Group::kFourDof;
-  const double sway = options.Real("sway");
-  const double hills = options.Real("hills");
-  for (Pose& pose : layout.truth) {
-    Eigen::Vector3d& place = pose.translation;
-    place.z() = hills * std::sin(place.x() / 11) * std::cos(place.y() / 17);
-    const double roll = random.Uniform(-sway, sway);
-    pose.rotation = FromEuler(roll, random.Uniform(-sway, sway), Yaw(pose.rotation));
-  }
+  LiftOntoHills(options.Real("hills"), options.Real("sway"), random, &layout.truth);
   Scenario scenario = Survey(std::move(layout), options, seed);
   PoseGraph& graph = scenario.graph;
   for (int pose = 1; pose < graph.size(); ++pose) {
@@ -92,8 +100,9 @@ Scenario MakeInertialWalk(const Options& options, std::uint64_t seed) {
 
 void AddManhattan(GeneratorRegistry& registry) {
   registry.generators.Add(
-      {"manhattan", "SE(2): a random walk on a street grid (after Olson et al. 2006)",
-       StreetOptions(3500, 5) + SurveyOptions({.translation_noise = 0.02, .rotation_noise = 0.02}),
+      {"manhattan", "SE(2) or SE(3): a random walk on a street grid (after Olson et al. 2006)",
+       StreetOptions(3500, 5) + OptionSpecs{DimensionsOption()} +
+           SurveyOptions({.translation_noise = 0.02, .rotation_noise = 0.02}),
        MakeManhattan});
 }
 

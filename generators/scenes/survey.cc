@@ -1,6 +1,7 @@
 #include "pgobench/generators/scenes/survey.h"
 
 #include <cmath>
+#include <numeric>
 
 #include <fmt/format.h>
 
@@ -73,10 +74,26 @@ class NoisySensor {
   Information information_;
 };
 
+// Each robot starts where the one before stops, and the step between them becomes a loop.
+void ShareAmongRobots(int robots, PoseGraph* graph) {
+  if (robots == 1) return;
+  if (robots > graph->size()) throw InputError("there are more robots than poses");
+  const auto first_of = [&](std::int64_t robot) { return robot * graph->size() / robots; };
+  for (int robot = 0; robot < robots; ++robot) {
+    std::iota(graph->ids.begin() + first_of(robot), graph->ids.begin() + first_of(robot + 1),
+              static_cast<PoseId>('a' + robot) << 56);
+  }
+  MarkOdometry(graph);
+}
+
 }  // namespace
 
 OptionSpec PosesOption(int default_count) {
   return {"poses", default_count, "Number of poses", 2, kMostGeneratedPoses};
+}
+
+OptionSpec DimensionsOption() {
+  return {"dimensions", 2, "2 for SE(2), or 3 for SE(3) on hilly ground", 2, 3};
 }
 
 OptionSpec SceneSeedOption() {
@@ -99,6 +116,8 @@ OptionSpecs SurveyOptions(const SurveyDefaults& defaults) {
       {"loop_probability", defaults.loop_probability, "Chance that a revisit closes a loop", 0, 1},
       {"min_span", 2, "Fewest steps between the two poses of a loop", 2},
       {"loops", -1, "Keep just this many loops, spread along the path; -1: all", -1},
+      {"robots", 1, "Robots that each drive an equal part of the path, with ids a0, b0, ...", 1,
+       26},
       SceneSeedOption()};
 }
 
@@ -108,12 +127,8 @@ std::uint64_t SceneSeed(const Options& options, std::uint64_t seed) {
 
 Scenario Survey(Layout layout, const Options& options, std::uint64_t seed) {
   const PosePairs loops = PickLoops(layout.revisits, options, seed);
-  if (const std::size_t edges = layout.truth.size() - 1 + loops.size();
-      edges > kMostGeneratedEdges) {
-    throw InputError(fmt::format(
-        "{} edges are over the limit of {}; lower the size, neighbours or loop_probability", edges,
-        kMostGeneratedEdges));
-  }
+  RequireRoomForEdges(layout.truth.size() - 1 + loops.size(),
+                      "the size, neighbours or loop_probability");
   const NoisySensor odometer(layout, options, 1);
   const NoisySensor matcher(layout, options, options.Real("loop_noise"));
   RandomStream random(seed, Draws::kNoise);
@@ -126,8 +141,15 @@ Scenario Survey(Layout layout, const Options& options, std::uint64_t seed) {
     graph.edges.push_back(matcher.Measure(layout.truth, earlier, later, random));
   }
   ChainVertices(&graph);
+  ShareAmongRobots(options.Int("robots"), &graph);
   std::vector<bool> is_false(graph.edges.size(), false);
   return {std::move(graph), Reference::Whole(std::move(layout.truth)), std::move(is_false)};
+}
+
+void RequireRoomForEdges(std::size_t edges, std::string_view options) {
+  if (edges <= kMostGeneratedEdges) return;
+  throw InputError(fmt::format("{} edges are over the limit of {}; lower {}", edges,
+                               kMostGeneratedEdges, options));
 }
 
 double ScaleOfLog(double log_scale) {

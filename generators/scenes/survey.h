@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -31,6 +32,7 @@ struct SurveyDefaults {
 // The options that Survey and SceneSeed read.
 OptionSpecs SurveyOptions(const SurveyDefaults& defaults);
 OptionSpec PosesOption(int default_count);
+OptionSpec DimensionsOption();
 OptionSpec SceneSeedOption();
 
 // The seed of whatever is random in a layout.
@@ -39,6 +41,9 @@ std::uint64_t SceneSeed(const Options& options, std::uint64_t seed);
 // Odometry first, then the loops. Under Gaussian noise, the decoupled residual of each edge at the
 // truth has exactly the covariance that its information states.
 Scenario Survey(Layout layout, const Options& options, std::uint64_t seed);
+
+// Throws InputError past kMostGeneratedEdges, with the advice to lower these options.
+void RequireRoomForEdges(std::size_t edges, std::string_view options);
 
 // The exponential. Throws InputError for a scale so extreme that products of it could overflow.
 double ScaleOfLog(double log_scale);

@@ -35,7 +35,7 @@ INSTANTIATE_TEST_SUITE_P(Survey, EveryScene,
                                          "visual-inertial:poses=600,"));
 
 TEST_P(EveryScene, NoiseIsWhatTheInformationStates) {
-  const auto [graph, truth, is_false] = Generate(GetParam() + "loop_noise=3");
+  const auto [graph, truth, is_false, prior_is_false] = Generate(GetParam() + "loop_noise=3");
   const double freedom = graph.edges.size() * ResidualDim(graph.group);
   EXPECT_NEAR(TotalCost(graph, Cost::kDecoupled, truth.poses), freedom, 4 * std::sqrt(2 * freedom));
   EXPECT_EQ(is_false, std::vector<bool>(graph.edges.size(), false));
@@ -69,7 +69,8 @@ TEST(Survey, EverySmallSizeGivesAFiniteGraph) {
   for (const std::string name :
        {"torus", "sphere", "manhattan", "ring", "monocular", "visual-inertial"}) {
     for (int poses = 2; poses < 30; ++poses) {
-      const auto [graph, truth, is_false] = Generate(name + ":poses=" + std::to_string(poses));
+      const auto [graph, truth, is_false, prior_is_false] =
+          Generate(name + ":poses=" + std::to_string(poses));
       EXPECT_EQ(graph.size(), poses);
       EXPECT_TRUE(std::isfinite(TotalCost(graph, Cost::kDecoupled, graph.poses))) << name << poses;
     }
@@ -100,7 +101,7 @@ TEST(Cube, JoinsExactlyTheLatticesNeighbours) {
 }
 
 TEST(Cube, HasThePapersNoiseAndChordalWeights) {
-  const auto [graph, truth, is_false] = Generate("cube:side=12");
+  const auto [graph, truth, is_false, prior_is_false] = Generate("cube:side=12");
   double angles = 0, lengths = 0;
   for (const Edge& edge : graph.edges) {
     const Pose error =
@@ -141,7 +142,7 @@ TEST(Streets, LoopsJoinVisitsOfOnePlaceAtAnySize) {
 }
 
 TEST(Streets, InertialVerticesDriftInYawButKeepGravity) {
-  const auto [graph, truth, is_false] = Generate("visual-inertial");
+  const auto [graph, truth, is_false, prior_is_false] = Generate("visual-inertial");
   ASSERT_EQ(graph.group, Group::kFourDof);
   double largest_turn = 0, largest_tilt = 0;
   for (int pose = 0; pose < graph.size(); ++pose) {

@@ -85,7 +85,7 @@ void NameAxes(const Registry& registry, Experiment* experiment) {
     }
   }
   std::map<std::string, std::string> shortened;
-  for (const std::string_view owner : {"outliers.", "scenario.", "solver."}) {
+  for (const std::string_view owner : {"outliers.", "scenario.", "faults.", "solver."}) {
     for (const std::string& axis : axes) {
       if (!axis.starts_with(owner)) continue;
       const std::string name = axis.substr(owner.size());

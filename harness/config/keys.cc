@@ -46,6 +46,7 @@ const OptionSpecs& MethodKeys() {
        .help = "The cost to minimize and score under; by default each solver's own, scored under "
                "decoupled",
        .choices = CostNames()},
+      {"doubt_odometry", false, "Hand the solver the same graph with its odometry as loops"},
       {"threads", 1, "Threads for one solve", 1, 1024},
       {"repeats", 1, "Solves per trial, of which `seconds` is the median", 1, 10000},
       {"timeout", 3600.0, "Seconds that one solve may take", kPositive, 1e9},

@@ -7,6 +7,7 @@
 
 #include "pgobench/harness/catalogue/catalogue.h"
 #include "pgobench/harness/config/config.h"
+#include "pgobench/harness/config/damage_entries.h"
 #include "pgobench/harness/config/sweeps.h"
 #include "pgobench/harness/registry.h"
 
@@ -14,6 +15,10 @@ namespace pgo {
 namespace {
 
 namespace fs = std::filesystem;
+
+Strings ScenarioMembers() {
+  return NamesOf(ScenarioKeys() + ReadingKeys(), {"label", "seeds", "faults", "outliers"});
+}
 
 std::vector<std::uint64_t> ReadSeeds(const ConfigNode* node) {
   if (!node) return {1};
@@ -94,7 +99,7 @@ std::vector<GraphOrigin> ReadOrigins(const PartScope& scope, const ConfigNode& e
   });
   if (!entry.is_object()) given = {&entry};
   if (given.empty()) {
-    entry.RequireMembers(NamesOf(ScenarioKeys() + ReadingKeys(), {"label", "seeds", "outliers"}));
+    entry.RequireMembers(ScenarioMembers());
   }
   if (given.size() != 1) entry.Fail("give one of dataset, generator, file, files and graph");
   const ConfigNode& node = *given.front();
@@ -112,35 +117,7 @@ std::vector<GraphOrigin> ReadOrigins(const PartScope& scope, const ConfigNode& e
   return origins;
 }
 
-struct Spoiling {
-  std::string spec;
-  Labels labels;
-};
-
-std::vector<Spoiling> ReadOutliers(const PartScope& scope, const ConfigNode* node) {
-  if (!node) return {{}};
-  std::vector<Spoiling> all;
-  for (const ConfigNode* entry : node->Each()) {
-    if (entry->kind == ConfigNode::Kind::kNull) {
-      all.emplace_back();
-      continue;
-    }
-    const ConfigNode* names = entry->is_object() ? entry->Find("policy") : entry;
-    if (!names) entry->Fail("the key 'policy' is missing");
-    for (const auto& [policy, base] :
-         ConfigureEach(scope.registry.policies, *names, *entry, {"policy"})) {
-      RefuseSetTwice(base, MembersOf(*entry));
-      for (const Combination& setting : Combinations(base, MembersOf(*entry))) {
-        all.push_back({FormatSpec(policy->name, setting.options), {{"policy", policy->name}}});
-        AddOptionLabels("outliers", setting.options, &all.back().labels);
-      }
-      CheckCombinationCount(*entry, all.size());
-    }
-  }
-  return all;
-}
-
-// One origin's graphs, before any outliers.
+// One origin's graphs, before any faults or outliers.
 std::vector<Block> CleanBlocks(const GraphOrigin& origin, const ConfigNode& entry) {
   const auto& [generator, base] = origin.generator;
   const std::vector<const ConfigNode*> members = MembersOf(entry);
@@ -168,24 +145,29 @@ std::vector<Block> CleanBlocks(const GraphOrigin& origin, const ConfigNode& entr
 std::vector<Block> ExpandScenario(const PartScope& scope, const ConfigNode& entry,
                                   std::size_t before) {
   const std::vector<GraphOrigin> origins = ReadOrigins(scope, entry);
-  Strings valid = NamesOf(ScenarioKeys() + ReadingKeys(), {"label", "seeds", "outliers"});
+  Strings valid = ScenarioMembers();
   for (const GraphOrigin& origin : origins)
     valid = NamesOf(origin.generator.options.specs(), valid);
   if (entry.is_object()) entry.RequireMembers(valid);
-  const std::vector<Spoiling> spoilings = ReadOutliers(scope, entry.Find("outliers"));
+  const std::vector<Damage> spoilings = ReadOutliers(scope, entry.Find("outliers"));
+  const std::vector<Damage> faults = ReadFaults(scope, entry.Find("faults"));
   const ConfigNode* truth = entry.Find("truth");
   const std::string truth_path = truth ? InputPath(scope, *truth) : "";
   std::vector<Block> blocks;
   for (const GraphOrigin& origin : origins) {
     for (const Block& clean : CleanBlocks(origin, entry)) {
-      CheckCombinationCount(entry, before + blocks.size() + spoilings.size());
-      for (const Spoiling& spoiling : spoilings) {
-        Block& block = blocks.emplace_back(clean);
-        block.spec.truth = truth_path;
-        block.spec.outliers = spoiling.spec;
-        Labels& labels = block.labels;
-        labels.insert(labels.end(), spoiling.labels.begin(), spoiling.labels.end());
-        labels.emplace(labels.begin(), "scenario", EntryLabel(entry, labels, labels[0].second));
+      CheckCombinationCount(entry, before + blocks.size() + faults.size() * spoilings.size());
+      for (const Damage& fault : faults) {
+        for (const Damage& spoiling : spoilings) {
+          Block& block = blocks.emplace_back(clean);
+          block.spec.truth = truth_path;
+          block.spec.faults = fault.spec;
+          block.spec.outliers = spoiling.spec;
+          Labels& labels = block.labels;
+          labels.insert(labels.end(), fault.labels.begin(), fault.labels.end());
+          labels.insert(labels.end(), spoiling.labels.begin(), spoiling.labels.end());
+          labels.emplace(labels.begin(), "scenario", EntryLabel(entry, labels, labels[0].second));
+        }
       }
     }
   }

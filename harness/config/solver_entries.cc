@@ -66,7 +66,8 @@ Method MakeMethod(const PartScope& scope, const ConfigNode& entry, const Solver&
   Method method{.spec = {.init = keys.String("init"),
                          .cost = keys.String("cost"),
                          .threads = static_cast<int>(keys.Int("threads")),
-                         .repeats = static_cast<int>(keys.Int("repeats"))},
+                         .repeats = static_cast<int>(keys.Int("repeats")),
+                         .doubt_odometry = keys.Bool("doubt_odometry")},
                 .timeout = keys.Real("timeout"),
                 .memory_limit = keys.Real("memory_limit")};
   const Options options = CompleteOptions(scope, setting.options, method.timeout);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <tuple>
 
 #include "pgobench/harness/catalogue/catalogue.h"
 #include "pgobench/harness/checksum.h"
@@ -116,10 +117,10 @@ std::string OwnVersions(const Registry& registry, const std::string& spec) {
 void AssignKeys(const Registry& registry, Experiment* experiment,
                 const std::vector<SourceChecksum>& sources) {
   const Registry built_in = BuiltInRegistry();
-  std::map<std::pair<Strings, std::string>, Strings> read_files;
+  std::map<std::tuple<Strings, std::string, std::string>, Strings> read_files;
   for (Block& block : experiment->blocks) {
     const ScenarioSpec& spec = block.spec;
-    const auto [files, is_new] = read_files.try_emplace({spec.files, spec.truth});
+    const auto [files, is_new] = read_files.try_emplace({spec.files, spec.truth, spec.labels});
     if (is_new) files->second = InputChecksums(spec);
     block.checksums = files->second;
     if (!spec.dataset.empty()) block.checksums.push_back(DatasetChecksum(GetDataset(spec.dataset)));
@@ -127,6 +128,11 @@ void AssignKeys(const Registry& registry, Experiment* experiment,
                                  std::to_string(spec.files.size()), spec.generator, spec.reading,
                                  spec.outliers, OutsideVersion(built_in.generators, spec.generator),
                                  OutsideVersion(built_in.policies, spec.outliers)});
+    // What a scenario does not use stays out of its key, which is then that of earlier releases.
+    if (!spec.labels.empty()) block.key = ChecksumOfWords({block.key, "labels"});
+    for (const std::string& fault : SplitFaults(spec.faults)) {
+      block.key = ChecksumOfWords({block.key, fault, OutsideVersion(built_in.faults, fault)});
+    }
   }
 
   const ReachableCode code(registry, sources);
@@ -138,6 +144,7 @@ void AssignKeys(const Registry& registry, Experiment* experiment,
                                   std::to_string(spec.repeats), OwnVersions(registry, spec.solver),
                                   OwnVersions(registry, start),
                                   ChecksumOfWords(code.Of(spec.solver + " " + start))});
+    if (spec.doubt_odometry) method.key = ChecksumOfWords({method.key, "doubt_odometry"});
   }
 
   for (MetricColumn& metric : experiment->metrics) {
@@ -148,7 +155,9 @@ void AssignKeys(const Registry& registry, Experiment* experiment,
 Strings InputChecksums(const ScenarioSpec& scenario) {
   Strings checksums;
   for (const std::string& file : scenario.files) checksums.push_back(ChecksumOfFile(file));
-  if (!scenario.truth.empty()) checksums.push_back(ChecksumOfFile(scenario.truth));
+  for (const std::string& file : {scenario.truth, scenario.labels}) {
+    if (!file.empty()) checksums.push_back(ChecksumOfFile(file));
+  }
   return checksums;
 }
 

@@ -12,9 +12,11 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Better, {{Better::kLower, "lower"},
 NLOHMANN_JSON_SERIALIZE_ENUM(MetricKind, {{MetricKind::kPlain, "plain"},
                                           {MetricKind::kRate, "rate"},
                                           {MetricKind::kTiming, "timing"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScenarioSpec, dataset, generator, files, truth, reading,
-                                   outliers)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MethodSpec, solver, init, cost, threads, repeats)
+// Earlier releases wrote fewer members of these two.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ScenarioSpec, dataset, generator, files, truth,
+                                                reading, outliers, faults, labels)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(MethodSpec, solver, init, cost, threads, repeats,
+                                                doubt_odometry)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Method, spec, labels, timeout, memory_limit, metrics, key)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Block, spec, labels, seeds, first_method, methods, first_trial,
                                    key, checksums)

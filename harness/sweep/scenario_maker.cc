@@ -47,23 +47,26 @@ Reference ReadTruth(const std::string& path, const std::string& format, const Po
 Scenario LoadScenario(const ScenarioSpec& spec, std::uint64_t seed, Cost cost,
                       const Registry& registry, Strings* notices) {
   const Options reading = ReadingOptions(spec);
-  Scenario scenario;
   LoadedGraph loaded;
   if (!spec.generator.empty()) {
     const auto [generator, options] = registry.generators.Configure(spec.generator);
-    scenario = generator->generate(options, seed);
-    loaded.graph = std::move(scenario.graph);
+    Scenario made = generator->generate(options, seed);
+    loaded = {.graph = std::move(made.graph),
+              .truth = std::move(made.truth),
+              .is_false = std::move(made.is_false),
+              .prior_is_false = std::move(made.prior_is_false)};
     loaded.notices = ApplyGraphOptions(reading, &loaded.graph);
   } else if (!spec.dataset.empty()) {
     const Dataset& dataset = GetDataset(spec.dataset);
     auto read = ReadDataset(dataset, reading, cost);
     loaded = std::move(read.loaded);
-    scenario.truth = std::move(read.truth);
-    if (!dataset.has_false_loops) scenario.is_false.resize(loaded.graph.edges.size());
+    if (!read.truth.empty()) loaded.truth = std::move(read.truth);
+    if (!dataset.has_false_loops) loaded.is_false.resize(loaded.graph.edges.size());
   } else {
     loaded = ReadGraph({spec.files.begin(), spec.files.end()}, reading, cost);
   }
-  scenario.graph = std::move(loaded.graph);
+  Scenario scenario{std::move(loaded.graph), std::move(loaded.truth), std::move(loaded.is_false),
+                    std::move(loaded.prior_is_false)};
   notices->insert(notices->end(), loaded.notices.begin(), loaded.notices.end());
   if (!spec.truth.empty()) {
     scenario.truth = ReadTruth(spec.truth, reading.String("truth_format"), scenario.graph, notices);
@@ -89,10 +92,19 @@ void StartAtTruth(const Poses& truth, const Poses& solved, PoseGraph* graph) {
   graph->has_vertex.assign(graph->size(), true);
 }
 
-Poses OutlierFreeOptimum(const Scenario& scenario, Cost cost, const Registry& registry) {
+PoseGraph TrueFactors(const Scenario& scenario) {
   std::vector<bool> keep = scenario.is_false;
   keep.flip();
   PoseGraph graph = keep.empty() ? scenario.graph : KeepEdges(scenario.graph, keep);
+  graph.priors.clear();
+  for (std::size_t k = 0; k < scenario.graph.priors.size(); ++k) {
+    if (!scenario.IsFalsePrior(k)) graph.priors.push_back(scenario.graph.priors[k]);
+  }
+  return graph;
+}
+
+Poses OutlierFreeOptimum(const Scenario& scenario, Cost cost, const Registry& registry) {
+  PoseGraph graph = TrueFactors(scenario);
   // Well past any solver's own stopping point, so that the errors measured are the solver's.
   const std::string solver = "least-squares:tolerance=1e-11";
   Solution best = Solve(graph, {.solver = solver, .cost = cost}, registry);
@@ -105,9 +117,12 @@ Poses OutlierFreeOptimum(const Scenario& scenario, Cost cost, const Registry& re
   return std::move(better ? other.poses : best.poses);
 }
 
+std::ptrdiff_t FalseEdges(const Scenario& scenario) {
+  return std::count(scenario.is_false.begin(), scenario.is_false.end(), true);
+}
+
 std::ptrdiff_t TrueEdges(const Scenario& scenario) {
-  return std::ssize(scenario.graph.edges) -
-         std::count(scenario.is_false.begin(), scenario.is_false.end(), true);
+  return std::ssize(scenario.graph.edges) - FalseEdges(scenario);
 }
 
 }  // namespace
@@ -117,36 +132,76 @@ const Scenario& ScenarioMaker::Make(const ScenarioSpec& spec, std::uint64_t seed
   const Request request{spec, seed, spec.generator.empty() ? cost : Cost::kDecoupled};
   if (spoiled_.request == request) return spoiled_.scenario;
   spoiled_ = {};
-  LoadSource(request);
-  Scenario scenario = source_.scenario;
+  Scenario scenario = BeforeOutliers(request).scenario;
   if (!spec.outliers.empty()) {
     const auto [policy, options] = registry_.policies.Configure(spec.outliers);
     Poses reference = scenario.truth.poses;
     if (policy->needs_reference && reference.size() != scenario.graph.ids.size()) {
       // Under one cost whatever the trial's, so that every solver gets the same graph.
-      LoadSource({spec, seed, Cost::kDecoupled});
-      reference = OptimumOf(source_, Cost::kDecoupled).poses;
-      LoadSource(request);
+      Stage& stage = BeforeOutliers({spec, seed, Cost::kDecoupled});
+      reference =
+          (stage.stand_in.empty() ? OptimumOf(stage, Cost::kDecoupled) : stage.stand_in).poses;
+      BeforeOutliers(request);
     }
     policy->spoil(options, seed, reference, &scenario);
   }
-  if (TrueEdges(scenario) < std::ssize(scenario.graph.edges)) ShuffleLoops(seed, &scenario);
+  // A real front-end's false loops stay in the order in which it found them.
+  const std::ptrdiff_t real = spec.generator.empty() ? FalseEdges(source_.scenario) : 0;
+  if (FalseEdges(scenario) > real) ShuffleLoops(seed, &scenario);
   spoiled_ = {request, std::move(scenario)};
   return spoiled_.scenario;
 }
 
 const Reference& ScenarioMaker::Optimum(Cost cost) {
-  if (const Dataset* dataset = FindDataset(source_.request->spec.dataset);
-      dataset && dataset->has_false_loops) {
-    throw SolveError("nobody knows which loops of " + dataset->name + " are false");
+  RequireLabels();
+  // Outliers that are only added leave the optimum as it was, which may then serve every seed.
+  Stage& before = spoiled_.request->spec.faults.empty() ? source_ : faulty_;
+  const bool only_added = TrueEdges(spoiled_.scenario) == TrueEdges(before.scenario);
+  return OptimumOf(only_added ? before : spoiled_, cost);
+}
+
+const Reference& ScenarioMaker::StandIn(Cost cost) {
+  RequireLabels();
+  return spoiled_.request->spec.faults.empty() ? OptimumOf(source_, cost) : faulty_.stand_in;
+}
+
+bool ScenarioMaker::LacksLabels() const {
+  const Dataset* dataset = FindDataset(source_.request->spec.dataset);
+  return dataset && dataset->has_false_loops && source_.scenario.is_false.empty();
+}
+
+void ScenarioMaker::RequireLabels() const {
+  if (!LacksLabels()) return;
+  throw SolveError("nobody knows which loops of " + source_.request->spec.dataset + " are false");
+}
+
+ScenarioMaker::Stage& ScenarioMaker::BeforeOutliers(const Request& request) {
+  LoadSource(request);
+  if (request.spec.faults.empty()) return source_;
+  AddFaults(request);
+  return faulty_;
+}
+
+void ScenarioMaker::AddFaults(Request request) {
+  request.spec.outliers.clear();
+  if (faulty_.request == request) return;
+  faulty_ = {};
+  Scenario scenario = source_.scenario;
+  const bool stands_in = scenario.truth.empty() && !LacksLabels();
+  if (stands_in) {
+    // Under one cost whatever the trial's, as a fault may measure from it.
+    LoadSource({request.spec, request.seed, Cost::kDecoupled});
+    scenario.truth = OptimumOf(source_, Cost::kDecoupled);
+    LoadSource(request);
   }
-  // Outliers that are only added leave the source's optimum, which then serves every seed.
-  const bool only_added = TrueEdges(spoiled_.scenario) == TrueEdges(source_.scenario);
-  return OptimumOf(only_added ? source_ : spoiled_, cost);
+  ApplyFaults(registry_, request.spec.faults, request.seed, &scenario);
+  if (stands_in) faulty_.stand_in = std::exchange(scenario.truth, {});
+  faulty_.scenario = std::move(scenario);
+  faulty_.request = std::move(request);
 }
 
 void ScenarioMaker::LoadSource(Request request) {
-  request.spec.outliers.clear();
+  request.spec = request.spec.Source();
   if (request.spec.generator.empty()) request.seed = 0;
   if (source_.request == request) return;
   const bool same_graph = source_.request && source_.request->spec == request.spec &&

@@ -17,19 +17,24 @@ class ScenarioMaker {
  public:
   explicit ScenarioMaker(const Registry& registry) : registry_(registry) {}
 
-  // Loads or generates, adds the outliers, and shuffles the loops if any is false. A file must be
-  // valid under `cost`. The result lasts until the next call. Throws InputError.
+  // Loads or generates, applies the faults, adds the outliers, and shuffles the loops if any was
+  // made false. A file must be valid under `cost`. The result lasts until the next call. Throws
+  // InputError.
   const Scenario& Make(const ScenarioSpec& spec, std::uint64_t seed, Cost cost = Cost::kDecoupled);
 
-  // Of the scenario made last: the better of the optima reached from the default start and from
-  // the truth, without the false loops. Throws SolveError.
+  // The oracle of the scenario made last: the better of the optima reached from the default start
+  // and from the truth, without the false factors. Throws SolveError.
   const Reference& Optimum(Cost cost);
+
+  // What stands in for a missing truth: that optimum as it was before the faults and outliers, so
+  // that it does not move with their amount. Throws SolveError.
+  const Reference& StandIn(Cost cost);
 
   // What the user should know of the reading, since the last call.
   Strings TakeNotices() { return std::exchange(notices_, {}); }
 
   // The next scenario is read anew.
-  void Forget() { source_ = spoiled_ = {}; }
+  void Forget() { source_ = faulty_ = spoiled_ = {}; }
 
  private:
   struct Request {
@@ -43,14 +48,20 @@ class ScenarioMaker {
     std::optional<Request> request;
     Scenario scenario;
     std::map<Cost, Reference> optima;
+    Reference stand_in;  // Under faults, which may add poses to it.
   };
 
   void LoadSource(Request request);
+  void AddFaults(Request request);
+  Stage& BeforeOutliers(const Request& request);
+  bool LacksLabels() const;
+  void RequireLabels() const;
   const Reference& OptimumOf(Stage& stage, Cost cost);
 
   const Registry& registry_;
   Stage source_;
-  Stage spoiled_;  // The source with outliers.
+  Stage faulty_;   // The source with faults, if there are any.
+  Stage spoiled_;  // And then with outliers.
   Strings notices_;
 };
 

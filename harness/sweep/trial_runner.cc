@@ -40,6 +40,11 @@ struct MeasuredSolve {
   double resident_peak = 0;
 };
 
+PoseGraph WithOdometryInDoubt(PoseGraph graph) {
+  for (Edge& edge : graph.edges) edge.trusted = edge.certain;
+  return graph;
+}
+
 MeasuredSolve MeasureSolve(const PoseGraph& graph, const MethodSpec& method,
                            const Registry& registry, Stopwatch& stopwatch) {
   SolveRequest request{.solver = method.solver, .start = method.init, .threads = method.threads};
@@ -147,7 +152,10 @@ class TrialRunner {
   Record SolveAndScore(const TrialPlace& place, const Scenario& scenario, Stopwatch& stopwatch,
                        std::string* picture) {
     const Method& method = *place.method;
-    const MeasuredSolve measured = MeasureSolve(scenario.graph, method.spec, registry_, stopwatch);
+    const MeasuredSolve measured =
+        method.spec.doubt_odometry
+            ? MeasureSolve(WithOdometryInDoubt(scenario.graph), method.spec, registry_, stopwatch)
+            : MeasureSolve(scenario.graph, method.spec, registry_, stopwatch);
     const Solution& solution = measured.solution;
     // The parent looks only now and then. A trial must not pass because it ended between two looks.
     if (measured.longest_wall_time > method.timeout) {
@@ -164,13 +172,16 @@ class TrialRunner {
 
     const Cost cost = ScoringCost(method.spec);
     const Reference* reference = &scenario.truth;
+    const auto stand_in = [&]() -> const Reference& {
+      return *(reference = &maker_.StandIn(cost));
+    };
     const auto optimum = [&]() -> const Reference& {
-      const Reference& found = maker_.Optimum(cost);
-      if (scenario.truth.empty()) reference = &found;
-      return found;
+      if (scenario.truth.empty()) stand_in();
+      return maker_.Optimum(cost);
     };
     Score({scenario.graph, scenario.is_false, scenario.truth, optimum, cost, solution.start,
-           solution.poses, solution.weights, FiguresOf(measured)},
+           solution.poses, solution.weights, FiguresOf(measured), scenario.prior_is_false,
+           solution.prior_weights, stand_in},
           method, &record);
     record.against_optimum = reference != &scenario.truth;
     if (with_pictures_) *picture = TrialPicture(scenario, *reference, solution, experiment_.size());
@@ -226,9 +237,8 @@ void CheckInputFiles(const Experiment& experiment, const std::vector<const Block
                      const Registry& registry) {
   ScenarioMaker maker(registry);
   for (const Block* block : blocks) {
-    if (block->spec.files.empty() && block->spec.truth.empty()) continue;
-    ScenarioSpec clean = block->spec;
-    clean.outliers.clear();
+    const ScenarioSpec clean = block->spec.Source();
+    if (clean.files.empty() && clean.truth.empty() && clean.labels.empty()) continue;
     std::set<Cost> costs;
     for (int k = 0; k < block->methods; ++k) {
       costs.insert(ScoringCost(experiment.methods[block->first_method + k].spec));
