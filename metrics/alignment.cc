@@ -9,12 +9,6 @@
 namespace pgo {
 namespace {
 
-bool IsPlanar(const Poses& poses) {
-  return std::ranges::all_of(poses, [](const Pose& pose) {
-    return pose.translation.z() == 0 && pose.rotation.x() == 0 && pose.rotation.y() == 0;
-  });
-}
-
 // Summed about the first position, which keeps the digits of UTM-sized coordinates.
 Eigen::Vector3d Centroid(const Poses& poses) {
   Eigen::Vector3d sum = Eigen::Vector3d::Zero();
@@ -74,6 +68,12 @@ Alignment ParseAlignment(std::string_view name) {
   const auto found = std::ranges::find(names, name);
   if (found == names.end()) throw InputError(UnknownName("alignment", name, names));
   return static_cast<Alignment>(found - names.begin());
+}
+
+bool IsPlanar(const Poses& poses) {
+  return std::ranges::all_of(poses, [](const Pose& pose) {
+    return pose.translation.z() == 0 && pose.rotation.x() == 0 && pose.rotation.y() == 0;
+  });
 }
 
 Pose AlignmentTransform(const Poses& estimate, const Poses& reference, Alignment alignment) {

@@ -18,6 +18,9 @@ enum class Alignment {
 const Strings& AlignmentNames();
 Alignment ParseAlignment(std::string_view name);  // Throws InputError.
 
+// Whether every pose lies in the plane z = 0 and turns about z alone.
+bool IsPlanar(const Poses& poses);
+
 // The T for which T · estimate is nearest the reference. Two planar trajectories are aligned within
 // the plane, so a mirrored map is never flipped over into a good fit. Where positions leave the
 // rotation open, as on a straight line, the orientations settle it.

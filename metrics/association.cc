@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "pgobench/metrics/interpolation.h"
+
 namespace pgo {
 namespace {
 
@@ -54,6 +56,21 @@ Poses SelectPoses(const Poses& poses, std::span<const int> indices) {
   selected.reserve(indices.size());
   for (const int index : indices) selected.push_back(poses[index]);
   return selected;
+}
+
+MatchedPoses MatchByInterpolation(const Trajectory& estimate, const Trajectory& reference,
+                                  double offset, double max_gap, double slack) {
+  const bool reference_leads = UsualPeriod(reference.times) > 1.01 * UsualPeriod(estimate.times);
+  const Trajectory& sparse = reference_leads ? reference : estimate;
+  const Interpolator dense(reference_leads ? estimate : reference, max_gap);
+  MatchedPoses matched;
+  for (std::size_t k = 0; k < sparse.times.size(); ++k) {
+    const auto pose = dense.At(sparse.times[k] + (reference_leads ? -offset : offset), slack);
+    if (!pose) continue;
+    matched.estimate.push_back(reference_leads ? *pose : sparse.poses[k]);
+    matched.reference.push_back(reference_leads ? sparse.poses[k] : *pose);
+  }
+  return matched;
 }
 
 }  // namespace pgo

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "pgobench/graph/pose_graph.h"
+#include "pgobench/graph/io/trajectory.h"
 
 namespace pgo {
 
@@ -22,5 +22,17 @@ Matches MatchByTime(std::span<const double> estimate, std::span<const double> re
 Matches MatchById(std::span<const PoseId> estimate, std::span<const PoseId> reference);
 
 Poses SelectPoses(const Poses& poses, std::span<const int> indices);
+
+// One pose of each per pair.
+struct MatchedPoses {
+  Poses estimate;
+  Poses reference;
+};
+
+// The trajectory with the higher rate (the reference, if equal) is interpolated at the other's
+// times. `max_gap` and `slack` are the Interpolator's, and `offset` is added to the estimate's
+// times.
+MatchedPoses MatchByInterpolation(const Trajectory& estimate, const Trajectory& reference,
+                                  double offset = 0, double max_gap = 0, double slack = 0.01);
 
 }  // namespace pgo

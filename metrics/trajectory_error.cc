@@ -8,10 +8,6 @@
 namespace pgo {
 namespace {
 
-Pose RigidStep(const Pose& from, const Pose& to) {
-  return Between({from.rotation, from.translation}, {to.rotation, to.translation});
-}
-
 void AddError(const Pose& estimate, const Pose& reference, PoseErrors* errors) {
   errors->translation.push_back((estimate.translation - reference.translation).norm());
   errors->rotation.push_back(Angle(reference.rotation.conjugate() * estimate.rotation));
@@ -109,6 +105,10 @@ PosePairs PairsByDistance(const Poses& path, double metres, bool all_pairs) {
     travelled = 0;
   }
   return pairs;
+}
+
+Pose RigidStep(const Pose& from, const Pose& to) {
+  return Between({from.rotation, from.translation}, {to.rotation, to.translation});
 }
 
 PoseErrors RelativeErrors(const Poses& estimate, const Poses& reference, const PosePairs& pairs) {

@@ -39,6 +39,9 @@ using PosePairs = std::vector<std::pair<int, int>>;
 PosePairs PairsByFrames(int poses, int delta = 1, bool all_pairs = false);
 PosePairs PairsByDistance(const Poses& path, double metres, bool all_pairs = false);
 
+// from⁻¹ to, without the poses' scales.
+Pose RigidStep(const Pose& from, const Pose& to);
+
 // Of (Q_i⁻¹ Q_j)⁻¹ (P_i⁻¹ P_j) for each pair. Only the scale of an alignment changes it.
 PoseErrors RelativeErrors(const Poses& estimate, const Poses& reference, const PosePairs& pairs);
 

@@ -163,5 +163,51 @@ TEST_F(EvalCommand, DoesNotGuessAMatch) {
             Json("est.tum", "ref.tum")["matched"]);
 }
 
+// Every estimate in these files is perfect.
+TEST_F(EvalCommand, GivesOrWithholdsTheFiguresOfUsersFiles) {
+  const auto cases = test::DataFile("../cases/trajectories");
+  if (!cases) GTEST_SKIP() << "no cases beside PGOBENCH_DATA";
+  const std::string times = "--estimate-times " + (*cases / "ns_times.txt").string();
+  // The remedy is part of the message, and gives zero errors.
+  for (const auto& [estimate, remedy] : {std::pair("est_other_axes.tum", "--body-turn 0,0,90"),
+                                         {"est_other_axes.tum", "--body-turn fit"},
+                                         {"est_lever_arm.tum", "--lever-arm 0.8,0,0"},
+                                         {"est_lever_arm.tum", "--lever-arm fit"},
+                                         {"est_w_first.tum", "--estimate-format tum-w-first"},
+                                         {"est_small_scale.tum", "--align sim"},
+                                         {"est_between_stamps.tum", "--interpolate"},
+                                         {"est_other_clock.tum", "--time-offset fit"},
+                                         {"est_sim_clock.csv", ""}}) {
+    SCOPED_TRACE(estimate);
+    const test::CommandResult plain = Run(*cases / estimate, *cases / "ref.tum");
+    EXPECT_THAT(plain.out + plain.err, testing::HasSubstr(remedy));
+    if (plain.status == 0 && *remedy != 0) {
+      EXPECT_THAT(plain.out, testing::HasSubstr("KITTI drift  translation withheld"));
+    }
+    const nlohmann::json mended = Json(*cases / estimate, *cases / "ref.tum", remedy);
+    const double bound = mended["interpolated"] == true ? 2e-3 : 1e-5;
+    EXPECT_GE(mended["matched"], 58);
+    EXPECT_LT(mended["ate"]["translation"]["max"].get<double>(), bound);
+    EXPECT_LT(mended["kitti"]["translation_percent"].get<double>(), 100 * bound);
+  }
+  for (const char* reference : {"ref_positions.txt", "ref_dummy_rotation.tum"}) {
+    const nlohmann::json result = Json(*cases / "ref.tum", *cases / reference);
+    EXPECT_LT(result["ate"]["translation"]["max"].get<double>(), 1e-9);
+    EXPECT_TRUE(result["ate"]["rotation_degrees"]["rmse"].is_null());
+    EXPECT_TRUE(result["rpe"]["translation"]["rmse"].is_null());
+    EXPECT_TRUE(result["kitti"]["translation_percent"].is_null());
+  }
+  EXPECT_EQ(Json(*cases / "ns_graph.g2o", *cases / "ns_reference.csv", times)["matched"], 12);
+}
+
+TEST_F(EvalCommand, ASpatialEstimateGetsKittisSpatialTruth) {
+  const auto truth = test::DataFile("kitti/00.txt");
+  if (!truth) GTEST_SKIP() << "PGOBENCH_DATA has no KITTI truth";
+  const nlohmann::json result = nlohmann::json::parse(
+      test::RunPgobench({"eval", "--estimate", *truth, "--reference", "kitti_00", "--json"}).out);
+  EXPECT_EQ(result["matched"], 4541);
+  EXPECT_LT(result["kitti"]["translation_percent"].get<double>(), 1e-9);
+}
+
 }  // namespace
 }  // namespace pgo

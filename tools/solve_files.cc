@@ -112,7 +112,9 @@ SolveFiles::SolveFiles(const Options& options) : options_(&options) {
 }
 
 void SolveFiles::Prepare(const PoseGraph& graph) {
-  if (options_->Given("times")) times_ = ReadTimes(options_->String("times"), graph.size());
+  if (!options_->Given("times")) return;
+  times_ = ReadTimes(options_->String("times"), graph.size());
+  PrintNotices(times_.notices);
 }
 
 TextSource SolveFiles::MapText(const std::string& path, const LoadedGraph& loaded,
@@ -127,8 +129,10 @@ TextSource SolveFiles::MapText(const std::string& path, const LoadedGraph& loade
     PrintNotices(
         {path + ": a trajectory has no place for the poses' scales; a .g2o file keeps them"});
   }
-  return SourceOfText(FormatTrajectory(
-      {poses, times_, times_.empty() ? loaded.graph.ids : std::vector<PoseId>()}, format));
+  Trajectory trajectory = times_;
+  trajectory.poses = poses;
+  if (trajectory.times.empty()) trajectory.ids = loaded.graph.ids;
+  return SourceOfText(FormatTrajectory(trajectory, format));
 }
 
 void SolveFiles::Write(const LoadedGraph& loaded, const Solution& solution) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pgobench/graph/io/read_graph.h"
+#include "pgobench/graph/io/trajectory.h"
 #include "pgobench/graph/streamed_file.h"
 #include "pgobench/solvers/solution.h"
 
@@ -31,7 +32,7 @@ class SolveFiles {
                      const std::vector<bool>& keep) const;
 
   const Options* options_;
-  std::vector<double> times_;
+  Trajectory times_;  // Without poses.
 };
 
 }  // namespace pgo

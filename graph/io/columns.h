@@ -25,4 +25,7 @@ RowLayout LayoutOfFormat(TrajectoryFormat format);
 RowLayout LayoutOfFile(const LineReader& first_row, std::string_view above,
                        TrajectoryFormat format);
 
+// The ticks in a second of a file that has one column, of times.
+double TicksOfTimes(const LineReader& first_row, std::string_view above);
+
 }  // namespace pgo

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <cmath>
 #include <numeric>
 
@@ -69,17 +70,29 @@ void SortByTime(const std::string& name, Trajectory* trajectory) {
   Reorder(order, &trajectory->ids);
 }
 
+void NoteTimeUnit(const std::string& name, double ticks_per_second, Trajectory* trajectory) {
+  if (ticks_per_second == 1) return;
+  trajectory->notices.push_back(
+      fmt::format("{}: read the times in units of {} s", name, 1 / ticks_per_second));
+}
+
+// Converters of positions fill a quaternion's columns with zeros.
+bool HasZeroQuaternion(const LineReader& line, const RowLayout& layout) {
+  return FieldsOf(layout.spelling) == 7 && line.size() == layout.columns &&
+         std::all_of(&layout.pose[3], &layout.pose[7], [&](int k) { return line.Real(k) == 0; });
+}
+
 Trajectory TrajectoryOfRows(const TextFile& file, TrajectoryFormat format) {
   LineReader line(file, LineReader::Separator::kTable);
   bool more = line.Next();
   while (more && IsHeading(line)) more = line.Next();
   if (!more) throw InputError(file.name + ": has no poses");
   const RowLayout layout = LayoutOfFile(line, {file.text.data(), line.record().data()}, format);
-  Trajectory trajectory{.format = layout.format};
-  if (layout.ticks_per_second != 1 && layout.format != TrajectoryFormat::kEuroc) {
-    trajectory.notices.push_back(
-        fmt::format("{}: read the times in units of {} s", file.name, 1 / layout.ticks_per_second));
-  }
+  const bool zero_quaternions = HasZeroQuaternion(line, layout);
+  const Spelling spelling = zero_quaternions ? Spelling::kXyz : layout.spelling;
+  Trajectory trajectory{.format = layout.format, .has_orientations = spelling != Spelling::kXyz};
+  if (layout.format != TrajectoryFormat::kEuroc)
+    NoteTimeUnit(file.name, layout.ticks_per_second, &trajectory);
   bool whole_times = layout.ticks_per_second == 1;
   for (; more; more = line.Next()) {
     if (line.size() != layout.columns) {
@@ -96,7 +109,9 @@ Trajectory TrajectoryOfRows(const TextFile& file, TrajectoryFormat format) {
       whole_times = id.has_value();
       if (id) trajectory.ids.push_back(*id);
     }
-    trajectory.poses.push_back(ReadPose(line, layout.pose, layout.spelling));
+    if (zero_quaternions && !HasZeroQuaternion(line, layout))
+      line.Fail("this row has a quaternion, but the rows above it have zeros for one");
+    trajectory.poses.push_back(ReadPose(line, layout.pose, spelling));
   }
   if (!whole_times) trajectory.ids.clear();
   SortByTime(file.name, &trajectory);
@@ -128,11 +143,17 @@ Trajectory TrajectoryOfGraph(TextFile file) {
 }
 
 std::string TimeText(const Trajectory& trajectory, int k, bool nanoseconds) {
+  constexpr std::int64_t kBillion = 1'000'000'000;
+  if (!trajectory.nanoseconds.empty()) {
+    const std::int64_t stamp = trajectory.nanoseconds[k];
+    if (nanoseconds) return fmt::to_string(stamp);
+    return fmt::format("{}{}.{:09}", stamp < 0 ? "-" : "", std::abs(stamp) / kBillion,
+                       std::abs(stamp) % kBillion);
+  }
   if (!trajectory.times.empty() && (nanoseconds || trajectory.ids.empty())) {
     return nanoseconds ? fmt::format("{:.0f}", trajectory.times[k] * 1e9)
                        : fmt::to_string(trajectory.times[k]);
   }
-  constexpr PoseId kBillion = 1'000'000'000;
   const PoseId id = trajectory.ids.empty() ? k : trajectory.ids[k];
   // Ids too large to be seconds, such as GTSAM's keys, are written as they are.
   const bool fits = trajectory.ids.empty() || trajectory.ids.back() < 9 * kBillion;
@@ -142,8 +163,8 @@ std::string TimeText(const Trajectory& trajectory, int k, bool nanoseconds) {
 }  // namespace
 
 const Strings& TrajectoryFormatNames() {
-  static const Strings names = {"auto",  "tum",    "kitti",       "euroc",
-                                "graph", "planar", "time-planar", "named"};
+  static const Strings names = {"auto",   "tum",         "kitti", "euroc",       "graph",
+                                "planar", "time-planar", "named", "tum-w-first", "positions"};
   return names;
 }
 
@@ -166,20 +187,36 @@ Trajectory ParseTrajectory(TextFile file, TrajectoryFormat format) {
   return TrajectoryOfRows(file, format);
 }
 
-std::vector<double> ReadTimes(const std::filesystem::path& path, std::size_t poses) {
-  const TextFile file = ReadTextFile(path);
-  std::vector<double> times;
+Trajectory ReadTimes(const std::filesystem::path& path, std::size_t poses) {
+  return ParseTimes(ReadTextFile(path), poses);
+}
+
+Trajectory ParseTimes(const TextFile& file, std::size_t poses) {
+  Trajectory read;
+  double ticks = 1;
+  bool loses_digits = false;
   for (LineReader line(file); line.Next();) {
+    if (read.times.empty() && IsHeading(line)) continue;
     if (line.size() != 1) line.Fail("a file of times needs one number on each line");
-    const double time = line.Real(0);
-    if (!times.empty() && time < times.back()) line.Fail("this time is before the one above");
-    times.push_back(time);
+    if (read.times.empty()) ticks = TicksOfTimes(line, {file.text.data(), line.record().data()});
+    const double time = line.Real(0) / ticks;
+    if (!read.times.empty() && time < read.times.back())
+      line.Fail("this time is before the one above");
+    read.times.push_back(time);
+    if (std::abs(time) > 9e9) continue;  // Beyond 64 bits of nanoseconds.
+    long double exact = 0;               // Its 64 bits or more hold every one of them.
+    const std::string_view digits = line[0].substr(line[0].starts_with('+') ? 1 : 0);
+    std::from_chars(digits.data(), digits.data() + digits.size(), exact);
+    read.nanoseconds.push_back(std::llround(exact * (1e9L / ticks)));
+    loses_digits |= ticks != 1 || std::abs(time) > 1e6;
   }
-  if (times.size() != poses) {
-    throw InputError(fmt::format("{}: has {} for {}", file.name, Counted(times.size(), "time"),
+  if (read.times.size() != poses) {
+    throw InputError(fmt::format("{}: has {} for {}", file.name, Counted(read.times.size(), "time"),
                                  Counted(poses, "pose")));
   }
-  return times;
+  if (!loses_digits || read.nanoseconds.size() != poses) read.nanoseconds.clear();
+  NoteTimeUnit(file.name, ticks, &read);
+  return read;
 }
 
 std::string FormatTrajectory(const Trajectory& trajectory, TrajectoryFormat format) {

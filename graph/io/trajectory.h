@@ -1,6 +1,7 @@
 // Trajectory files. docs/formats.md describes each format.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -21,8 +22,11 @@ enum class TrajectoryFormat {
   kPlanar,      // x y theta
   kTimePlanar,  // time x y theta, where the time may be an id.
   kNamed,       // Any order of time, x y z and qx qy qz qw among other columns, under a heading.
+  kTumWFirst,   // time x y z qw qx qy qz
+  kPositions,   // time x y z, or x y z, or those among other columns under a heading.
 };
-// "auto", "tum", "kitti", "euroc", "graph", "planar", "time-planar", "named", in the enum's order.
+// "auto", "tum", "kitti", "euroc", "graph", "planar", "time-planar", "named", "tum-w-first",
+// "positions", in the enum's order.
 const Strings& TrajectoryFormatNames();
 TrajectoryFormat ParseTrajectoryFormat(std::string_view name);  // Throws InputError.
 
@@ -32,6 +36,9 @@ struct Trajectory {
   std::vector<PoseId> ids;    // A graph's ids, or times that are all whole numbers; else empty.
   TrajectoryFormat format = TrajectoryFormat::kAuto;  // As read.
   Strings notices;                                    // For the user: show them.
+  bool has_orientations = true;                       // If not, each is the identity.
+  // The times again, where a file of times gave them: a double has no room for nineteen digits.
+  std::vector<std::int64_t> nanoseconds;
 };
 
 // Both throw InputError with file, line and cause.
@@ -39,9 +46,11 @@ Trajectory ReadTrajectory(const std::filesystem::path& path,
                           TrajectoryFormat format = TrajectoryFormat::kAuto);
 Trajectory ParseTrajectory(TextFile file, TrajectoryFormat format = TrajectoryFormat::kAuto);
 
-// For formats that have no times: a file with one, in seconds, on each line. They must not fall,
-// and there must be one for each of `poses`. Throws InputError.
-std::vector<double> ReadTimes(const std::filesystem::path& path, std::size_t poses);
+// For formats that have no times: a file with one on each line, in the units that a trajectory's
+// may have. They must not fall, and there must be one for each of `poses`. Gives a trajectory with
+// times and no poses. Throws InputError.
+Trajectory ReadTimes(const std::filesystem::path& path, std::size_t poses);
+Trajectory ParseTimes(const TextFile& file, std::size_t poses);
 
 // TUM, KITTI or EuRoC text. With no times, the ids stand in for seconds. These formats have no
 // place for a pose's scale.

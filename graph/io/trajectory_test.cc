@@ -27,6 +27,7 @@ TEST(Trajectory, EveryFormatSpellsTheSamePose) {
            {"1403636579758555392,1,2,3,0.8,0,0,0.6\n", kEuroc},
            {"#timestamp [ns],p_x,p_y,p_z,q_w,q_x,q_y,q_z\n1500000000,1,2,3,0.8,0,0,0.6\n", kEuroc},
            {"1500000000,1,2,3,0.8,0,0,0.6,0,0,0,0,0,0,0,0,0\n", kEuroc},
+           {"1500000000,1,2,3,0.8,0,0,0.6,0,0,0,\n", kEuroc},
            {"1403636579758555392.000000 1 2 3 0 0 0.6 0.8\n", kTum},
            {"# t x y z qw qx qy qz\n1.5 1 2 3 0.8 0 0 0.6\n", kNamed},
            {"QZ,QW,Time (s),Z (m),Y (m),X (m),QX,QY,Note\n0.6,0.8,1.5,3,2,1,0,0,fine\n", kNamed},
@@ -52,12 +53,44 @@ TEST(Trajectory, EveryFormatSpellsTheSamePose) {
   EXPECT_NEAR(Yaw(Rows("7, 1, 2, 0.5\n", kTimePlanar).poses[0].rotation), 0.5, 1e-15);
 }
 
+TEST(Trajectory, ReadsPositionsAlone) {
+  using enum TrajectoryFormat;
+  for (const auto& [text, format] : std::vector<std::pair<std::string, TrajectoryFormat>>{
+           {"# time x y z\n1.5 1 2 3\n", kAuto},
+           {"#timestamp [ns],p_RS_R_x [m],p_RS_R_y [m],p_RS_R_z [m]\n1500000000,1,2,3\n", kAuto},
+           {"z,satellites,y,x,time\n3,9,2,1,1.5\n", kAuto},
+           {"1.5 1 2 3 0 0 0 0\n", kAuto},
+           {"1.5 1 2 3\n", kPositions},
+           {"1.5 1 2 3 0.02 0.02 0.05\n", kPositions}}) {
+    const Trajectory trajectory = Rows(text, format);
+    EXPECT_FALSE(trajectory.has_orientations) << text;
+    EXPECT_EQ(trajectory.poses.at(0).translation, Eigen::Vector3d(1, 2, 3)) << text;
+    EXPECT_THAT(trajectory.times, ElementsAre(1.5)) << text;
+  }
+  EXPECT_EQ(Rows("1 2 3\n", kPositions).poses.at(0).translation, Eigen::Vector3d(1, 2, 3));
+}
+
+TEST(Trajectory, AFileOfTimesKeepsItsDigits) {
+  for (const char* text : {"1403636580050000001\n", "# timestamp [ns]\n1403636580050000001\n",
+                           "1403636580.050000001\n"}) {
+    Trajectory stamped = ParseTimes({"times.txt", text}, 1);
+    stamped.poses.resize(1);
+    EXPECT_THAT(stamped.times, ElementsAre(testing::DoubleEq(1403636580.05)));
+    EXPECT_THAT(FormatTrajectory(stamped, TrajectoryFormat::kTum),
+                testing::StartsWith("1403636580.050000001 "));
+    EXPECT_THAT(FormatTrajectory(stamped, TrajectoryFormat::kEuroc),
+                HasSubstr("\n1403636580050000001,"));
+  }
+  EXPECT_THAT(ParseTimes({"times.txt", "time [ms]\n1500\n"}, 1).times, ElementsAre(1.5));
+}
+
 TEST(Trajectory, RefusesWithLineAndCause) {
   const std::string good = "1 0 0 0 0 0 0 1\n";
   for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
            {good + "2 0 0 0 0 0", "line 2: 6 columns"},
            {good + "2 0 nan 0 0 0 0 1", "line 2: field 3"},
            {good + "2 0 0 0 0 0 0 0", "line 2: the quaternion"},
+           {"0 0 0 0 0 0 0 0\n" + good, "line 2: this row has a quaternion"},
            {"1,5 0,1 0 0 0 0 0 1\n", "comma"},
            {"1,5;0,1;0;0;0;0;0;1\n", "comma"},
            {"1,0,,0,0,0,0,1\n", "line 1: field 3"},

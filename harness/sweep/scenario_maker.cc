@@ -18,6 +18,9 @@ namespace {
 Reference ReadTruth(const std::string& path, const std::string& format, const PoseGraph& graph,
                     Strings* notices) {
   const Trajectory truth = ReadTrajectory(path, ParseTrajectoryFormat(format));
+  if (!truth.has_orientations)
+    throw InputError(path +
+                     ": a scenario's truth needs orientations; `eval` takes positions alone");
   notices->insert(notices->end(), truth.notices.begin(), truth.notices.end());
   const Matches matches = MatchById(graph.ids, truth.ids);
   const std::size_t matched = matches.estimate.size();

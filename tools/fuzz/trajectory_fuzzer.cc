@@ -10,6 +10,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const auto format =
       static_cast<pgo::TrajectoryFormat>(data[0] % pgo::TrajectoryFormatNames().size());
   try {
+    const pgo::Trajectory stamps = pgo::ParseTimes({"times", {data + 1, data + size}}, data[0] % 4);
+    if (!std::ranges::is_sorted(stamps.times)) std::abort();
+  } catch (const pgo::InputError&) {  // NOLINT(bugprone-empty-catch): it may be a trajectory.
+  }
+  try {
     const pgo::Trajectory read = pgo::ParseTrajectory({"input", {data + 1, data + size}}, format);
     const auto one_each = [&](const auto& stamps) {
       return stamps.empty() ||
