@@ -9,6 +9,7 @@ find_package(TBB REQUIRED)
 find_package(CURL REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(LibArchive REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(Threads REQUIRED)
 
 find_library(PGOBENCH_OPENBLAS openblas REQUIRED)

@@ -12,13 +12,15 @@ namespace {
 using DatasetList = std::vector<const Dataset*>;
 
 void PrintDatasetTable(const DatasetList& datasets) {
-  TextTable table{.headings = {"name", "kind", "group", "truth", "on disk", "poses", "edges"},
-                  .label_columns = 5};
+  TextTable table{
+      .headings = {"name", "kind", "group", "truth", "labels", "on disk", "poses", "edges"},
+      .label_columns = 6};
   for (const Dataset* dataset : datasets) {
     table.rows.push_back({{dataset->name},
                           {dataset->kind},
                           {dataset->group},
-                          {dataset->truth_files.empty() ? "-" : "yes"},
+                          {dataset->truth_format.empty() ? "-" : "yes"},
+                          {dataset->labels_format.empty() ? "-" : "yes"},
                           {IsDatasetPresent(*dataset) ? "yes" : "-"},
                           {std::to_string(dataset->poses)},
                           {std::to_string(dataset->edges)}});
@@ -39,6 +41,7 @@ void PrintDatasetDetails(const Dataset& dataset) {
   line("note", dataset.note);
   line("repairs", dataset.repairs);
   line("truth", dataset.truth_format);
+  line("labels", dataset.labels_format);
   for (const DatasetFile& file : AllFiles(dataset)) {
     line("file", file.path + (IsFilePresent(file) ? " (on disk)" : " (not on disk)"));
     for (const std::string& fact : {file.url, file.checksum, "licence: " + file.licence}) {
@@ -65,7 +68,8 @@ void PrintDatasetsJson(const DatasetList& datasets) {
                    {"credit", dataset->credit},
                    {"note", dataset->note},
                    {"repairs", dataset->repairs},
-                   {"truth", !dataset->truth_files.empty()},
+                   {"truth", !dataset->truth_format.empty()},
+                   {"labels", !dataset->labels_format.empty()},
                    {"present", IsDatasetPresent(*dataset)},
                    {"files", files}});
   }

@@ -22,7 +22,8 @@ Trajectory ReadSide(const Options& options, const std::string& side,
   const Dataset* dataset = estimate ? DatasetOfArgument(name) : nullptr;
   Trajectory trajectory =
       dataset ? TruthOfDataset(*dataset, *estimate)
-              : ReadTrajectory(name, ParseTrajectoryFormat(options.String(side + "_format")));
+              : ReadTrajectory(name, ParseTrajectoryFormat(options.String(side + "_format")),
+                               estimate ? TrajectoryRole::kReference : TrajectoryRole::kEstimate);
   PrintNotices(trajectory.notices);
   if (options.Given(side + "_times")) {
     const Trajectory stamps = ReadTimes(options.String(side + "_times"), trajectory.poses.size());

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "pgobench/graph/files.h"
 #include "pgobench/harness/catalogue/read_dataset.h"
 
 namespace pgo {
@@ -18,7 +19,8 @@ int LoopsIn(const PoseGraph& graph) {
 
 OptionSpecs GraphArgumentOptions() {
   return OptionSpecs{{"GRAPH", Strings{},
-                      "A catalogue name, a graph file, or several files that form one graph"}} +
+                      "A catalogue name, a graph file, - for standard input, or several files that "
+                      "form one graph"}} +
          ReadOptionSpecs();
 }
 
@@ -63,6 +65,12 @@ std::string DescribeEdge(const LoadedGraph& loaded, int edge) {
                      graph.ids[graph.edges[edge].to], PlaceOfEdge(loaded, edge));
 }
 
+std::string DescribePrior(const LoadedGraph& loaded, int prior) {
+  const PoseGraph& graph = loaded.graph;
+  return fmt::format("on pose {} ({})", graph.ids[graph.priors[prior].pose],
+                     PlaceOfPrior(loaded, prior));
+}
+
 nlohmann::ordered_json GraphJson(const LoadedGraph& loaded) {
   const PoseGraph& graph = loaded.graph;
   const ReadCounts& counts = loaded.counts;
@@ -80,6 +88,7 @@ nlohmann::ordered_json GraphJson(const LoadedGraph& loaded) {
             {"skipped_malformed", counts.skipped_malformed},
             {"shared_edges", counts.shared_edges},
             {"loose_pieces", counts.loose_pieces},
+            {"dropped_priors", counts.dropped_priors},
             {"notices", loaded.notices}}}};
 }
 
@@ -89,6 +98,13 @@ nlohmann::ordered_json EdgeJson(const LoadedGraph& loaded, int edge) {
           {"from", graph.ids[graph.edges[edge].from]},
           {"to", graph.ids[graph.edges[edge].to]},
           {"place", PlaceOfEdge(loaded, edge)}};
+}
+
+nlohmann::ordered_json PriorJson(const LoadedGraph& loaded, int prior) {
+  const PoseGraph& graph = loaded.graph;
+  return {{"prior", prior},
+          {"pose", graph.ids[graph.priors[prior].pose]},
+          {"place", PlaceOfPrior(loaded, prior)}};
 }
 
 void CheckOutputPath(const std::filesystem::path& path, const Strings& inputs) {
@@ -102,9 +118,7 @@ void CheckOutputPath(const std::filesystem::path& path, const Strings& inputs) {
   if (!fs::is_directory(fs::absolute(path).parent_path(), ignored))
     refuse("its folder does not exist");
   for (const std::string& input : inputs) {
-    if (fs::is_regular_file(path, ignored) && fs::equivalent(path, input, ignored)) {
-      refuse("it is an input, which would be lost");
-    }
+    if (IsSameFile(path, input)) refuse("it is an input, which would be lost");
   }
 }
 

@@ -23,10 +23,13 @@ void PrintJsonObject(const nlohmann::ordered_json& object);
 std::string DescribeGraph(const PoseGraph& graph);
 // "12 -> 40 (robot.g2o: line 977)"
 std::string DescribeEdge(const LoadedGraph& loaded, int edge);
+// "on pose 12 (robot.g2o: line 980)"
+std::string DescribePrior(const LoadedGraph& loaded, int prior);
 // The group and the counts, with those of what reading assumed or left out.
 nlohmann::ordered_json GraphJson(const LoadedGraph& loaded);
 // Its index, ids and place.
 nlohmann::ordered_json EdgeJson(const LoadedGraph& loaded, int edge);
+nlohmann::ordered_json PriorJson(const LoadedGraph& loaded, int prior);
 
 // Refuses, before any work, a file that could not be written or that is one of `inputs`.
 void CheckOutputPath(const std::filesystem::path& path, const Strings& inputs);

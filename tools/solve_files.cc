@@ -1,14 +1,18 @@
 #include "pgobench/tools/solve_files.h"
 
+#include <algorithm>
 #include <set>
 
 #include <fmt/format.h>
 
-#include "pgobench/graph/cost.h"
+#include "pgobench/graph/files.h"
+#include "pgobench/graph/io/graph_output.h"
+#include "pgobench/graph/io/open3d.h"
 #include "pgobench/graph/io/trajectory.h"
 #include "pgobench/graph/io/write_graph.h"
 #include "pgobench/solvers/marginals.h"
 #include "pgobench/tools/graph_argument.h"
+#include "pgobench/tools/solve_verdicts.h"
 
 namespace pgo {
 namespace {
@@ -17,19 +21,28 @@ TextSource SourceOfText(std::string text) {
   return [text = std::move(text)](const TextSink& sink) { sink(text); };
 }
 
-std::string LoopWeightsCsv(const PoseGraph& graph, const Solution& solution) {
-  const std::vector<double> chi2 = EdgeChi2(graph, solution.cost, solution.poses);
+// Every loop, and the odometry and priors that did not get their full weight.
+std::string WeightsCsv(const PoseGraph& graph, const Solution& solution) {
   const bool has_evidence = !solution.evidence.empty();
   std::string csv =
       fmt::format("edge,from,to,rejected,weight,chi2{}\n", has_evidence ? ",evidence" : "");
-  for (std::size_t k = 0; k < graph.edges.size(); ++k) {
+  const auto finish_row = [&](const FactorVerdict& verdict) {
+    csv += verdict.IsRejected() ? ",1" : ",0";
+    AppendReals({{verdict.weight, verdict.chi2}}, &csv, ',');
+    if (verdict.evidence) AppendReals({{*verdict.evidence}}, &csv, ',');
+    csv += has_evidence && !verdict.evidence ? ",\n" : "\n";
+  };
+  for (int k = 0; k < graph.edges.size(); ++k) {
     const Edge& edge = graph.edges[k];
-    if (edge.trusted) continue;
-    csv += fmt::format("{},{},{},{:d}", k, graph.ids[edge.from], graph.ids[edge.to],
-                       solution.weights[k] < kRejectedBelow);
-    AppendReals({{solution.weights[k], chi2[k]}}, &csv, ',');
-    if (has_evidence) AppendReals({{solution.evidence[k]}}, &csv, ',');
-    csv += '\n';
+    if (edge.trusted && solution.weights[k] >= 1) continue;
+    csv += fmt::format("{},{},{}", k, graph.ids[edge.from], graph.ids[edge.to]);
+    finish_row(VerdictOnEdge(graph, solution, k));
+  }
+  for (int k = 0; k < graph.priors.size(); ++k) {
+    const FactorVerdict verdict = VerdictOnPrior(graph, solution, k);
+    if (verdict.weight >= 1) continue;
+    csv += fmt::format("{},{},", k, graph.ids[graph.priors[k].pose]);
+    finish_row(verdict);
   }
   return csv;
 }
@@ -42,11 +55,19 @@ Strings StepAxes(Group group) {
 }
 
 std::string MarginalsCsv(const PoseGraph& graph, const Solution& solution) {
-  // Rejected loops count as absent, which also spares their fill.
-  std::vector<double> weights = solution.weights;
-  for (double& weight : weights) weight = weight < kRejectedBelow ? 0 : weight;
+  // Rejected factors count as absent, which also spares their fill.
+  const auto counted = [](double weight) { return weight < kRejectedBelow ? 0 : weight; };
+  std::vector<double> weights(solution.weights.size());
+  std::ranges::transform(solution.weights, weights.begin(), counted);
+  std::optional<PoseGraph> reweighted;
+  for (std::size_t k = 0; k < solution.prior_weights.size(); ++k) {
+    if (solution.prior_weights[k] == 1) continue;
+    if (!reweighted) reweighted = graph;
+    reweighted->priors[k].information =
+        graph.priors[k].information.Scaled(counted(solution.prior_weights[k]));
+  }
   const std::vector<SmallMatrix> covariances =
-      MarginalCovariances(graph, solution.cost, solution.poses, weights);
+      MarginalCovariances(reweighted ? *reweighted : graph, solution.cost, solution.poses, weights);
   const Strings axes = StepAxes(graph.group);
   std::string csv = "id";
   for (std::size_t row = 0; row < axes.size(); ++row) {
@@ -63,15 +84,33 @@ std::string MarginalsCsv(const PoseGraph& graph, const Solution& solution) {
   return csv + '\n';
 }
 
+// A written graph that falls into pieces could not be solved again.
+KeptFactors WithNeededLinks(const std::string& path, const LoadedGraph& loaded, const Poses& poses,
+                            Cost cost, KeptFactors keep) {
+  const RestoredFactors restored = RestoreLinks(loaded.graph, cost, poses, &keep);
+  Strings names;
+  for (const int edge : restored.edges) names.push_back("edge " + DescribeEdge(loaded, edge));
+  for (const int prior : restored.priors) names.push_back("prior " + DescribePrior(loaded, prior));
+  if (!names.empty()) {
+    PrintNotices({fmt::format(
+        "{}: keeps the rejected {}, as the graph would otherwise fall into pieces ({} in all)",
+        path, names.front(), Counted(names.size(), "factor"))});
+  }
+  return keep;
+}
+
 }  // namespace
 
 OptionSpecs SolveFileOptions() {
   return {
       {"out", Strings{},
-       "Write the whole graph with the new poses (.g2o), or the trajectory (.tum, .kitti, or .csv "
-       "for EuRoC)"},
-      {"clean", "", "Write the graph with the new poses and without its rejected loops"},
-      {"weights", "", "Write each loop's weight, chi2 and verdict, as CSV"},
+       "Write the whole graph with the new poses (.g2o, .json for Open3D, or - for standard "
+       "output), or the trajectory (.tum, .kitti, or .csv for EuRoC)"},
+      {"clean", "",
+       "Write the graph with the new poses and without the factors that were rejected"},
+      {"weights", "",
+       "Write the weight, chi2 and verdict of each loop, and of doubted odometry and priors, as "
+       "CSV"},
       {"marginals", "", "Write each pose's marginal covariance, as CSV"},
       {"other_map", "",
        "Write the map that settles a conflict the other way, as --clean or a trajectory would be"},
@@ -81,18 +120,13 @@ OptionSpecs SolveFileOptions() {
   };
 }
 
-std::vector<bool> KeptEdges(const Solution& solution) {
-  std::vector<bool> keep(solution.weights.size());
-  for (std::size_t k = 0; k < keep.size(); ++k) keep[k] = solution.weights[k] >= kRejectedBelow;
-  return keep;
-}
-
 SolveFiles::SolveFiles(const Options& options) : options_(&options) {
   Strings inputs = options.List("GRAPH");
   if (options.Given("times")) inputs.push_back(options.String("times"));
   std::set<std::filesystem::path> taken;
   const auto claim = [&](const std::string& path, bool may_be_input) {
     CheckOutputPath(path, may_be_input ? Strings{} : inputs);
+    uses_standard_output_ |= path == kStandardStream;
     if (!taken.insert(std::filesystem::absolute(path).lexically_normal()).second) {
       throw InputError(path + ": is named for two outputs");
     }
@@ -100,27 +134,41 @@ SolveFiles::SolveFiles(const Options& options) : options_(&options) {
   for (const std::string& path : options.List("out")) {
     // The whole graph keeps all that its file held, so it may take that file's place.
     claim(path, FormatOfExtension(path) == TrajectoryFormat::kGraph && inputs.size() == 1);
+    if (IsSameFile(path, inputs.front())) replaced_input_ = path;
+    maps_.push_back(path);
   }
   for (const char* option : {"clean", "weights", "marginals", "other_map"}) {
     if (options.Given(option)) claim(options.String(option), false);
   }
-  if (options.Given("other_map")) FormatOfExtension(options.String("other_map"));
+  for (const char* option : {"clean", "other_map"}) {
+    if (options.Given(option)) maps_.push_back(options.String(option));
+  }
+  for (const std::string& path : maps_) FormatOfExtension(path);
   if (options.Given("clean") &&
       FormatOfExtension(options.String("clean")) != TrajectoryFormat::kGraph) {
-    throw InputError(options.String("clean") + ": --clean writes a graph; name it .g2o");
+    throw InputError(options.String("clean") + ": --clean writes a graph; name it .g2o or .json");
   }
 }
 
-void SolveFiles::Prepare(const PoseGraph& graph) {
-  if (!options_->Given("times")) return;
-  times_ = ReadTimes(options_->String("times"), graph.size());
+void SolveFiles::Prepare(const LoadedGraph& loaded) {
+  if (options_->Given("times")) times_ = ReadTimes(options_->String("times"), loaded.graph.size());
   PrintNotices(times_.notices);
+  for (const std::string& path : maps_) {
+    if (FormatOfExtension(path) != TrajectoryFormat::kGraph) continue;
+    PrintNotices(CheckGraphOutput(loaded, path));
+  }
+  if (!replaced_input_.empty() && !RewritingKeepsAll(loaded, replaced_input_)) {
+    throw InputError(replaced_input_ +
+                     ": cannot write: it is the input, and would lose some of what it holds");
+  }
 }
 
 TextSource SolveFiles::MapText(const std::string& path, const LoadedGraph& loaded,
-                               const Poses& poses, const std::vector<bool>& keep) const {
+                               const Poses& poses, Cost cost, KeptFactors keep) const {
   const TrajectoryFormat format = FormatOfExtension(path);
   if (format == TrajectoryFormat::kGraph) {
+    keep = WithNeededLinks(path, loaded, poses, cost, std::move(keep));
+    if (NamesOpen3dFile(path)) return SourceOfText(FormatOpen3d(loaded, poses, cost, keep));
     return [&loaded, &poses, keep](const TextSink& sink) {
       StreamRewrittenGraph(loaded, poses, keep, sink);
     };
@@ -139,13 +187,15 @@ void SolveFiles::Write(const LoadedGraph& loaded, const Solution& solution) cons
   const Options& options = *options_;
   std::vector<std::pair<std::string, TextSource>> files;
   for (const std::string& path : options.List("out")) {
-    files.emplace_back(path, MapText(path, loaded, solution.poses, {}));
+    if (Spares(path, solution)) continue;
+    files.emplace_back(path, MapText(path, loaded, solution.poses, solution.cost, {}));
   }
   if (const std::string& path = options.String("clean"); !path.empty()) {
-    files.emplace_back(path, MapText(path, loaded, solution.poses, KeptEdges(solution)));
+    files.emplace_back(
+        path, MapText(path, loaded, solution.poses, solution.cost, FactorsKeptBy(solution)));
   }
   if (const std::string& path = options.String("weights"); !path.empty()) {
-    files.emplace_back(path, SourceOfText(LoopWeightsCsv(loaded.graph, solution)));
+    files.emplace_back(path, SourceOfText(WeightsCsv(loaded.graph, solution)));
   }
   if (const std::string& path = options.String("marginals"); !path.empty()) {
     files.emplace_back(path, SourceOfText(MarginalsCsv(loaded.graph, solution)));
@@ -156,13 +206,24 @@ void SolveFiles::Write(const LoadedGraph& loaded, const Solution& solution) cons
                                 Counted(solution.conflicts.size(), "conflict"))});
     } else {
       const Conflict& conflict = solution.conflicts[options.Int("conflict") - 1];
-      std::vector<bool> keep = KeptEdges(solution);
-      for (const int edge : conflict.kept) keep[edge] = false;
-      for (const int edge : conflict.rejected) keep[edge] = true;
-      files.emplace_back(path, MapText(path, loaded, conflict.other_map, keep));
+      KeptFactors keep = FactorsKeptBy(solution);
+      for (const int edge : conflict.kept) keep.edges[edge] = false;
+      for (const int edge : conflict.rejected) keep.edges[edge] = true;
+      files.emplace_back(path, MapText(path, loaded, conflict.other_map, solution.cost, keep));
     }
   }
   for (const auto& [path, text] : files) StreamFileAtomically(path, text);
+}
+
+bool SolveFiles::Spares(const std::string& path, const Solution& solution) const {
+  return !path.empty() && path == replaced_input_ && solution.status != Status::kConverged;
+}
+
+void SolveFiles::CheckAllWritten(const Solution& solution) const {
+  if (!Spares(replaced_input_, solution)) return;
+  throw SolveError(replaced_input_ +
+                   ": not written, as it is the input and the solve did not converge; "
+                   "give --out another name for the last iterate");
 }
 
 }  // namespace pgo

@@ -99,6 +99,10 @@ Strings ApplyGraphOptions(const Options& options, PoseGraph* graph) {
   if (options.Given("odometry")) MarkByRule(options.String("odometry"), graph);
   MarkPairs(options, "trust", true, graph);
   MarkPairs(options, "doubt", false, graph);
+  if (options.Bool("drop_priors") && !graph->priors.empty()) {
+    notices.push_back("left out " + Counted(graph->priors.size(), "prior"));
+    graph->priors.clear();
+  }
   return notices;
 }
 

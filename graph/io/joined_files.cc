@@ -8,17 +8,17 @@ namespace pgo {
 
 std::vector<bool> FindSharedCopies(const GraphSource& source, const Records& records) {
   std::vector<bool> is_copy(source.records.size());
-  if (source.files.size() == 1) return is_copy;
+  if (source.files.size() == 1 && source.details.empty()) return is_copy;
   struct Copies {
-    int file = -1;
-    int in_file = 0;
+    std::pair<int, int> owner{-1, 0};  // A file, and a robot within it.
+    int of_owner = 0;
     int kept = 0;
   };
   using Ids = std::array<PoseId, 2>;
   std::map<std::tuple<Ids, Ids, const RecordType*, std::vector<double>>, Copies> factors;
   for (std::size_t k = 0; k < is_copy.size(); ++k) {
     const SourceRecord& record = source.records[k];
-    if (record.type->role != Role::kEdge && record.type->role != Role::kPrior) continue;
+    if (!record.type->IsFactor()) continue;
     const RecordValues& values = records.values[k];
     const Pose& z = values.pose;
     std::vector<double> numbers = {
@@ -27,9 +27,10 @@ std::vector<bool> FindSharedCopies(const GraphSource& source, const Records& rec
     numbers.insert(numbers.end(), records.MatrixOf(k).begin(), records.MatrixOf(k).end());
     const Ids offsets = record.type->infix == Infix::kOffsets ? values.infix : Ids{};
     Copies& copies = factors[{values.ids, offsets, record.type, std::move(numbers)}];
-    if (record.file != copies.file) copies = {record.file, 0, copies.kept};
-    is_copy[k] = ++copies.in_file <= copies.kept;
-    copies.kept = std::max(copies.kept, copies.in_file);
+    const std::pair owner(record.file, source.DetailsOf(k).arrival.value_or(Arrival{}).robot);
+    if (owner != copies.owner) copies = {owner, 0, copies.kept};
+    is_copy[k] = ++copies.of_owner <= copies.kept;
+    copies.kept = std::max(copies.kept, copies.of_owner);
   }
   return is_copy;
 }

@@ -9,7 +9,8 @@ namespace pgo {
 
 // Robots that meet each write the factor between them into their own file, and it is one
 // measurement. Repeats within a file are separate ones, so a factor counts as often as the file
-// with the most copies has it. Marks the records beyond that.
+// with the most copies has it. Marks the records beyond that. The robots of a JRL file count as
+// files.
 std::vector<bool> FindSharedCopies(const GraphSource& source, const Records& records);
 
 // Two robots that both count from 0 would pass for one robot with two sensors, unless vertices give

@@ -171,13 +171,18 @@ Information MatrixReader::Read(int record) {
     return Padded(Information::Identity(type.MatrixDim()), full_dim);
   }
   const bool foreign = IsToroOrIsam(type);
-  const Reading reading = chosen_ || foreign ? readings_[source.file] : Reading::kInformation;
+  const Reading stated =
+      type.dialect == Dialect::kJrl ? Reading::kCovariance : Reading::kInformation;
+  const Reading reading = chosen_ || foreign ? readings_[source.file] : stated;
   if (foreign && !chosen_) guessed_[source.file].Add(record);
   bool changed = reading != Reading::kInformation;
   Information information = Validate(record, DecodeOnce(record, reading), &changed);
   if (foreign) {
     const Rotation& measured = records_->values[record].pose.rotation;
     return PulledBack(information, OwnNumbersJacobian(type.group, measured), type.group, cost_);
+  }
+  if (type.dialect == Dialect::kJrl || type.dialect == Dialect::kOpen3d) {
+    return PulledBack(information, SmallMatrix::Identity(full_dim, full_dim), type.group, cost_);
   }
   if (changed) Replace(record, information);
   if (type.IsPositionOnly()) return Padded(information, full_dim);

@@ -33,12 +33,13 @@ struct PriorGrip {
 
 }  // namespace
 
+bool JoinsItsPoses(const Edge& edge) {
+  return std::ranges::any_of(edge.information.upper(), [](double v) { return v != 0; });
+}
+
 std::vector<GraphPiece> DescribePieces(const PoseGraph& graph) {
   std::vector<bool> joins(graph.edges.size());
-  for (std::size_t k = 0; k < joins.size(); ++k) {
-    joins[k] =
-        std::ranges::any_of(graph.edges[k].information.upper(), [](double v) { return v != 0; });
-  }
+  for (std::size_t k = 0; k < joins.size(); ++k) joins[k] = JoinsItsPoses(graph.edges[k]);
   std::vector<int> piece_of = Pieces(graph, joins);
   std::vector<GraphPiece> pieces;
   for (int pose = 0; pose < graph.size(); ++pose) {

@@ -6,7 +6,10 @@
 
 namespace pgo {
 
-// Poses that edges join. An edge of zero information joins nothing.
+// False if its information is all zero.
+bool JoinsItsPoses(const Edge& edge);
+
+// Poses that edges join.
 struct GraphPiece {
   int lowest = 0;  // Pose index.
   int poses = 0;

@@ -11,30 +11,30 @@
 namespace pgo {
 namespace {
 
-using PoseFields = std::array<double, 12>;
 using KittiRows = Eigen::Map<Eigen::Matrix<double, 3, 4, Eigen::RowMajor>>;
 
 // Wide enough for a rotation typed with one decimal, such as 0.7 0.7.
 constexpr double kRotationSlack = 0.05;
 constexpr double kLargestLogScale = 50;
 
-Rotation UnitQuaternion(const LineReader& line, Rotation rotation) {
+Rotation UnitQuaternion(Rotation rotation) {
   const double length = rotation.norm();
   if (std::abs(length - 1) > kRotationSlack) {
-    line.Fail(fmt::format("the quaternion has length {:.4g}, not 1; check the order of the fields",
-                          length));
+    throw InputError(fmt::format(
+        "the quaternion has length {:.4g}, not 1; check the order of the fields", length));
   }
   // Leaving a unit quaternion alone makes writing and reading it back exact.
   if (std::abs(length - 1) > 1e-15) rotation.coeffs() /= length;
   return rotation;
 }
 
-Pose MatrixPose(const LineReader& line, PoseFields fields) {
+Pose MatrixPose(PoseFields fields) {
   const KittiRows rows(fields.data());
   const Eigen::Matrix3d matrix = rows.leftCols<3>();
   const double defect = (matrix.transpose() * matrix - Eigen::Matrix3d::Identity()).norm();
   if (!(defect <= kRotationSlack) || matrix.determinant() < 0) {
-    line.Fail("the first three columns of [R t] are not a rotation; the matrix must be row by row");
+    throw InputError(
+        "the first three columns of [R t] are not a rotation; the matrix must be row by row");
   }
   // Two Newton steps towards the nearest rotation, at a fraction of the cost of an SVD.
   Eigen::Matrix3d nearest = matrix;
@@ -44,14 +44,13 @@ Pose MatrixPose(const LineReader& line, PoseFields fields) {
   return {Rotation(nearest).normalized(), rows.col(3)};
 }
 
-Pose Sim3Pose(const LineReader& line, const double* translation, const double* rotation,
-              double log_scale) {
+Pose Sim3Pose(const double* translation, const double* rotation, double log_scale) {
   SmallVector tangent(7);
   tangent << translation[0], translation[1], translation[2], rotation[0], rotation[1], rotation[2],
       log_scale;
   const Pose pose = Exp(Group::kSim3, tangent);
   if (std::abs(log_scale) > kLargestLogScale || !IsFinite(pose)) {
-    line.Fail("these are not the Lie-algebra coordinates of a usable Sim(3) pose");
+    throw InputError("these are not the Lie-algebra coordinates of a usable Sim(3) pose");
   }
   return pose;
 }
@@ -106,6 +105,25 @@ Pose ReadPose(const LineReader& line, int first, Spelling spelling) {
 Pose ReadPose(const LineReader& line, const std::array<int, 12>& fields, Spelling spelling) {
   PoseFields v{};
   for (int k = 0; k < FieldsOf(spelling); ++k) v[k] = line.Real(fields[k]);
+  try {
+    return PoseOfFields(v, spelling);
+  } catch (const InputError& error) {
+    line.Fail(error.what());
+  }
+}
+
+Pose PoseOfTransform(const Eigen::Matrix4d& transform) {
+  // Wide enough for single precision, and for an inverse that was computed numerically.
+  constexpr double kLastRowSlack = 1e-4;
+  if (!((transform.row(3) - Eigen::RowVector4d::UnitW()).norm() <= kLastRowSlack)) {
+    throw InputError("the last row of the 4x4 matrix is not 0 0 0 1; is it transposed?");
+  }
+  PoseFields fields;
+  KittiRows(fields.data()) = transform.topRows<3>();
+  return MatrixPose(fields);
+}
+
+Pose PoseOfFields(const PoseFields& v, Spelling spelling) {
   const Eigen::Vector3d position(v[0], v[1], v[2]);
   switch (spelling) {
     case Spelling::kPlanar:
@@ -113,15 +131,15 @@ Pose ReadPose(const LineReader& line, const std::array<int, 12>& fields, Spellin
     case Spelling::kEuler:
       return {FromEuler(v[3], v[4], v[5]), position};
     case Spelling::kQuaternion:
-      return {UnitQuaternion(line, {v[6], v[3], v[4], v[5]}), position};
+      return {UnitQuaternion({v[6], v[3], v[4], v[5]}), position};
     case Spelling::kWFirst:
-      return {UnitQuaternion(line, {v[3], v[4], v[5], v[6]}), position};
+      return {UnitQuaternion({v[3], v[4], v[5], v[6]}), position};
     case Spelling::kMatrix:
-      return MatrixPose(line, v);
+      return MatrixPose(v);
     case Spelling::kSim3Expmap:
-      return Sim3Pose(line, &v[3], v.data(), v[6]);
+      return Sim3Pose(&v[3], v.data(), v[6]);
     case Spelling::kSim3Tangent:
-      return Sim3Pose(line, v.data(), &v[3], v[6]);
+      return Sim3Pose(v.data(), &v[3], v[6]);
     default:
       return {.translation = position};
   }

@@ -37,8 +37,14 @@ constexpr int FieldsOf(Spelling spelling) {
   }
 }
 
-// From the fields that start at `first`. Rotations are normalized; one that is far from being a
-// rotation means the columns are something else, and is refused.
+using PoseFields = std::array<double, 12>;
+
+// Rotations are normalized. One that is far from being a rotation means that the numbers are
+// something else: both throw InputError with the cause, for the caller to add the place.
+Pose PoseOfFields(const PoseFields& fields, Spelling spelling);
+Pose PoseOfTransform(const Eigen::Matrix4d& transform);
+
+// From the fields of a line that start at `first`.
 Pose ReadPose(const LineReader& line, int first, Spelling spelling);
 // The same, from these fields.
 Pose ReadPose(const LineReader& line, const std::array<int, 12>& fields, Spelling spelling);

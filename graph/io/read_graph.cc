@@ -46,9 +46,13 @@ class GraphBuilder {
     graph_.fixed.erase(std::ranges::unique(graph_.fixed).begin(), graph_.fixed.end());
     MarkOdometry(&graph_);
     for (std::size_t k = 0; k < graph_.edges.size(); ++k) {
-      if (TypeOf(source_.edge_records[k]).IsDoubtful()) graph_.edges[k].trusted = false;
+      const RecordType& type = TypeOf(source_.edge_records[k]);
+      Edge& edge = graph_.edges[k];
+      edge.certain = type.trust == Trust::kCertain;
+      edge.trusted = edge.certain || (edge.trusted && !type.IsDoubtful());
     }
     if (source_.files.size() > 1 && !any_vertex_) CheckChainsApart(graph_, source_);
+    AddBenchmarkFacts();
     Report();
   }
 
@@ -187,6 +191,7 @@ class GraphBuilder {
       }
     }
     source_.records[record].index = graph_.priors.size();
+    source_.prior_records.push_back(record);
     graph_.priors.push_back(std::move(prior));
   }
 
@@ -213,11 +218,39 @@ class GraphBuilder {
 
   void CountEquivalence(int record, const RecordValues& /*values*/) { equivalences_.Add(record); }
 
+  // Labels and times are kept only if every factor has one.
+  template <class T>
+  void Collect(std::optional<T> RecordDetails::* fact, std::vector<T>* of_edges,
+               std::vector<T>* of_priors) const {
+    for (const auto& [records, facts] :
+         {std::pair(&source_.edge_records, of_edges), {&source_.prior_records, of_priors}}) {
+      for (const int record : *records) {
+        const std::optional<T>& value = source_.DetailsOf(record).*fact;
+        if (!value) {
+          of_edges->clear();
+          return of_priors->clear();
+        }
+        facts->push_back(*value);
+      }
+    }
+  }
+
+  void AddBenchmarkFacts() {
+    Collect(&RecordDetails::is_false, &loaded_.is_false, &loaded_.prior_is_false);
+    Collect(&RecordDetails::arrival, &loaded_.arrivals, &loaded_.prior_arrivals);
+    for (const auto& [id, pose] : records_.truth) {
+      const std::optional<int> index = graph_.IndexOf(id);
+      if (!index) continue;
+      loaded_.truth.indices.push_back(*index);
+      loaded_.truth.poses.push_back(pose);
+    }
+  }
+
   void Report() {
     Strings* notices = &loaded_.notices;
     matrices_.Report(&loaded_);
-    shared_.Report(source_, "an earlier file has this same factor, so it counts once", "repeat",
-                   notices);
+    shared_.Report(source_, "an earlier file or robot has this same factor, so it counts once",
+                   "repeat", notices);
     undefined_.Report(source_, "this edge names a pose that has no vertex, though others have",
                       "edge", notices);
     world_frame_.Report(
@@ -288,12 +321,19 @@ LoadedGraph ParseGraph(std::vector<TextFile> files, const Options& options, Cost
   source->files = std::move(files);
   LoadedGraph loaded{.source = source};
   GraphBuilder(options, cost, source.get(), &loaded).Build();
+  const std::size_t priors = loaded.graph.priors.size();
   try {
     for (std::string& notice : ApplyGraphOptions(options, &loaded.graph)) {
       loaded.notices.push_back(std::move(notice));
     }
   } catch (const InputError& error) {
     throw InputError(source->Names() + ": " + error.what());
+  }
+  loaded.counts.dropped_priors = priors - loaded.graph.priors.size();
+  if (loaded.counts.dropped_priors > 0) {
+    loaded.prior_is_false.clear();
+    loaded.prior_arrivals.clear();
+    source->prior_records.clear();
   }
   CheckConnected(options, *source, &loaded);
   return loaded;
@@ -302,6 +342,11 @@ LoadedGraph ParseGraph(std::vector<TextFile> files, const Options& options, Cost
 std::string PlaceOfEdge(const LoadedGraph& loaded, int edge) {
   if (!loaded.source || edge >= loaded.source->edge_records.size()) return "";
   return loaded.source->PlaceOf(loaded.source->edge_records[edge]);
+}
+
+std::string PlaceOfPrior(const LoadedGraph& loaded, int prior) {
+  if (!loaded.source || prior >= loaded.source->prior_records.size()) return "";
+  return loaded.source->PlaceOf(loaded.source->prior_records[prior]);
 }
 
 }  // namespace pgo

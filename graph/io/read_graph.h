@@ -1,4 +1,4 @@
-// Reads g2o, TORO, iSAM and Vertigo files. docs/formats.md lists the records and the rules.
+// Reads g2o, TORO, iSAM, Vertigo, JRL, Open3D and Redwood files. docs/formats.md has the rules.
 #pragma once
 
 #include <filesystem>
@@ -23,6 +23,13 @@ struct ReadCounts {
   int skipped_malformed = 0;
   int shared_edges = 0;  // Copies of an edge that an earlier file holds too.
   int loose_pieces = 0;  // Under `separate_pieces`: those with nothing to place them.
+  int dropped_priors = 0;
+};
+
+// When a factor became known, and to whom.
+struct Arrival {
+  std::uint64_t nanoseconds = 0;
+  int robot = 0;  // As RobotOf gives it.
 };
 
 struct GraphSource;
@@ -37,6 +44,8 @@ struct LoadedGraph {
   Reference truth;                   // Empty if the file has none.
   std::vector<bool> is_false;        // Per edge. Empty if the file has no labels.
   std::vector<bool> prior_is_false;  // Per prior, likewise.
+  std::vector<Arrival> arrivals;     // Per edge. Empty if the file has no times.
+  std::vector<Arrival> prior_arrivals;
 };
 
 // Several files form one graph. `cost` is the one that the graph will be solved under: only the
@@ -49,11 +58,15 @@ LoadedGraph ParseGraph(std::vector<TextFile> files,
                        const Options& options = Options(ReadOptionSpecs()),
                        Cost cost = Cost::kDecoupled);
 
-// Applies the options that need no file (group, scale_sigma, odometry, trust, doubt), if given, to
-// a graph from anywhere. Returns notices.
+// Applies the options that need no file (group, scale_sigma, odometry, trust, doubt, drop_priors),
+// if given, to a graph from anywhere. Returns notices.
 Strings ApplyGraphOptions(const Options& options, PoseGraph* graph);
 
-// "robot.g2o: line 12", or nothing if the edge is not from a file.
+// Whether the text starts as a graph in one of those formats does.
+bool LooksLikeGraph(const TextFile& file);
+
+// "robot.g2o: line 12" or "scene.json: edges[12]"; nothing if the factor is not from a file.
 std::string PlaceOfEdge(const LoadedGraph& loaded, int edge);
+std::string PlaceOfPrior(const LoadedGraph& loaded, int prior);
 
 }  // namespace pgo

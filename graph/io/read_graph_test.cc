@@ -398,7 +398,7 @@ TEST(RewriteGraph, ChangesOnlyTheVerticesAndWhatWasRejected) {
   const Poses poses = {PlanarPose(1, 2, 0.5), PlanarPose(3, 4, -0.25)};
   const std::string kept = "VERTEX_SE2 1 3 4 -0.25\n# mine\nVERTEX_SE2 0 1 2 0.5" + rest;
   EXPECT_EQ(RewriteGraph(loaded, poses), kept + loop);
-  EXPECT_EQ(RewriteGraph(loaded, poses, {true, false}), kept);
+  EXPECT_EQ(RewriteGraph(loaded, poses, {.edges = {true, false}}), kept);
 }
 
 TEST(RewriteGraph, LeavesASkippedLineUnreadable) {
@@ -483,7 +483,7 @@ TEST(RewriteGraph, LosesNothingBetweenThePiecesOfALongFile) {
   EXPECT_EQ(RewriteGraph(loaded, loaded.graph.poses), vertices + chain + loops);
   std::vector<bool> keep(kPoses - 1, true);
   keep.resize(loaded.graph.edges.size(), false);
-  EXPECT_EQ(RewriteGraph(loaded, loaded.graph.poses, keep), vertices + chain);
+  EXPECT_EQ(RewriteGraph(loaded, loaded.graph.poses, {.edges = keep}), vertices + chain);
 }
 
 }  // namespace

@@ -39,6 +39,7 @@ const OptionSpecs& ReadOptionSpecs() {
          .default_value = false,
          .help =
              "Accept a graph that is not connected, and solve each piece in a frame of its own"},
+        {.name = "drop_priors", .default_value = false, .help = "Leave out every prior"},
         {.name = "odometry",
          .default_value = "neighbours",
          .help = "Which edges are trusted: those between neighbours in one robot's sorted ids, "

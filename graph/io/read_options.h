@@ -5,8 +5,7 @@
 
 namespace pgo {
 
-// group, scale_sigma, matrices, repair, skip_unknown, skip_malformed, separate_pieces, odometry,
-// trust and doubt. Any Options that declares them, among others or not, can go to ReadGraph.
+// Any Options that declares these, among others or not, can go to ReadGraph.
 const OptionSpecs& ReadOptionSpecs();
 
 // `base`, with every read option that is given in `overrides` laid over it.

@@ -1,143 +1,16 @@
 #include "pgobench/graph/io/records.h"
 
 #include <algorithm>
+#include <cctype>
 
 #include <fmt/format.h>
 
+#include "pgobench/graph/io/json_field.h"
+#include "pgobench/graph/io/record_sink.h"
 #include "pgobench/graph/prefault.h"
 
 namespace pgo {
 namespace {
-
-std::span<const RecordType> RecordTypes() {
-  using enum Role;
-  using enum Group;
-  using enum Spelling;
-  using enum Dialect;
-  static constexpr RecordType kTypes[] = {
-      {"EDGE_SE2", kEdge, kSe2, kPlanar},
-      {"VERTEX_SE2", kVertex, kSe2, kPlanar},
-      {"EDGE_SE3:QUAT", kEdge},
-      {"VERTEX_SE3:QUAT", kVertex},
-      {"EDGE_SE3:EXPMAP", kEdge, kSe3, kQuaternion, kExpmap},
-      {"VERTEX_SE3:EXPMAP", kVertex, kSe3, kQuaternion, kExpmap},
-      {"EDGE_SIM3:EXPMAP", kEdge, kSim3, kSim3Expmap},
-      {"VERTEX_SIM3:EXPMAP", kVertex, kSim3, kSim3Expmap},
-      {"EDGE_SIM3:QUAT", kEdge, kSim3, kSim3Tangent, kSim3Quat},
-      {"VERTEX_SIM3:QUAT", kVertex, kSim3, kSim3Tangent, kSim3Quat},
-      {"FIX", kFix},
-
-      {"PARAMS_SE2OFFSET", kOffset, kSe2, kPlanar},
-      {"PARAMS_SE3OFFSET", kOffset},
-      {"EDGE_SE2_OFFSET", kEdge, kSe2, kPlanar, kG2o, Infix::kOffsets},
-      {"EDGE_SE3_OFFSET", kEdge, kSe3, kQuaternion, kG2o, Infix::kOffsets},
-      {"EDGE_PRIOR_SE2", kPrior, kSe2, kPlanar},
-      {"EDGE_PRIOR_SE2_XY", kPrior, kSe2, kXy},
-      {"EDGE_SE3_PRIOR", kPrior, kSe3, kQuaternion, kG2o, Infix::kOffsets},
-      {"EDGE_SE3_XYZ_PRIOR", kPrior, kSe3, kXyz, kG2o, Infix::kOffsets},
-      {"EDGE_SE3_PRIORXYZ", kPrior, kSe3, kXyz},
-      {"EDGE_SE3_PRIORXY", kPrior, kSe3, kXy},
-      // Ours, for the priors that g2o has no record for.
-      {"EDGE_SE2_OFFSET_PRIOR", kPrior, kSe2, kPlanar, kG2o, Infix::kOffsets},
-      {"EDGE_SIM3_PRIOR", kPrior, kSim3, kSim3Expmap, kG2o, Infix::kOffsets},
-      {"EDGE_SIM3_PRIORXYZ", kPrior, kSim3, kXyz},
-
-      {"VERTEX2", kVertex, kSe2, kPlanar, kToro},
-      {"VERTEX", kVertex, kSe2, kPlanar, kToro},
-      {"VERTEX3", kVertex, kSe3, kEuler, kToro},
-      {"EDGE2", kEdge, kSe2, kPlanar, kToro},
-      {"EDGE", kEdge, kSe2, kPlanar, kToro},
-      {"EDGE3", kEdge, kSe3, kEuler, kToro},
-      {"EQUIV", kEquivalence},
-      {"ODOMETRY", kEdge, kSe2, kPlanar, kIsam},
-      {"Constraint2", kEdge, kSe2, kPlanar, kIsam},
-
-      {"VERTEX_SWITCH", kSwitch},
-      {"EDGE_SWITCH_PRIOR", kSwitch},
-      {"EDGE_SE2_SWITCHABLE", kEdge, kSe2, kPlanar, kG2o, Infix::kSwitch},
-      {"EDGE_SE3_SWITCHABLE", kEdge, kSe3, kQuaternion, kG2o, Infix::kSwitch},
-      {"EDGE_SE2_MAXMIX", kEdge, kSe2, kPlanar, kG2o, Infix::kWeight},
-      {"EDGE_SE3_MAXMIX", kEdge, kSe3, kQuaternion, kG2o, Infix::kWeight},
-      {"EDGE_SE2_MIXTURE", kEdge, kSe2, kPlanar, kG2o, Infix::kMixture},
-
-      {"PARAMS_", kAttachment},  // Stands for every other tag that starts so.
-      {"ROBOTLASER1", kAttachment},
-      {"VERTEX_TAG", kAttachment},
-      {"VERTEX_ELLIPSE", kAttachment},
-
-      {"VERTEX_XY", kLandmark},
-      {"VERTEX_TRACKXYZ", kLandmark},
-      {"VERTEX_PLANE", kLandmark},
-      {"EDGE_SE2_XY", kLandmark},
-      {"EDGE_SE3_TRACKXYZ", kLandmark},
-      {"EDGE_SE3_PLANE", kLandmark},
-      {"LANDMARK", kLandmark},
-      {"POINT3", kLandmark},
-  };
-  return kTypes;
-}
-
-const RecordType* FindRecordType(std::string_view tag) {
-  for (const RecordType& type : RecordTypes()) {
-    if (type.tag == tag || (type.tag.ends_with('_') && tag.starts_with(type.tag))) return &type;
-  }
-  return nullptr;
-}
-
-[[noreturn]] void RefuseRecord(const LineReader& line, const RecordType* type) {
-  const std::string tag = Quoted(line[0]);
-  if (type != nullptr) {
-    line.Fail(tag +
-              " is a landmark record, and only pose graphs can be solved; --skip-unknown "
-              "leaves the landmarks out");
-  }
-  if (ToReal(line[0].substr(0, line[0].find(',')))) {
-    line.Fail(tag +
-              " is a number where a record type such as EDGE_SE2 should be; is this a "
-              "trajectory rather than a graph?");
-  }
-  if (line[0].find_first_of(",;") != std::string_view::npos) {
-    line.Fail(tag + ": a graph's fields must be separated by spaces, not commas or semicolons");
-  }
-  line.Fail("unknown record type " + tag + "; --skip-unknown leaves such records out");
-}
-
-void RequireFields(const LineReader& line, int fields, int other_choice = -1) {
-  if (line.size() == fields || line.size() == other_choice) return;
-  for (int k = 1; k < line.size(); ++k) {
-    if (line[k].find(',') != std::string_view::npos) line.Real(k);  // Names the likelier cause.
-  }
-  line.Fail(fmt::format("{} needs {} values{}, but has {}", line[0], fields - 1,
-                        other_choice < 0 ? "" : fmt::format(" (or {})", other_choice - 1),
-                        line.size() - 1));
-}
-
-// Many front-ends give every edge the same matrix. A run of them is parsed and stored once.
-class MatrixParser {
- public:
-  MatrixParser(std::size_t lines, std::vector<double>* numbers)
-      : lines_(lines), numbers_(numbers) {}
-
-  void Parse(const LineReader& line, int first, int size, RecordValues* values) {
-    const std::string_view text(line[first].begin(), line[first + size - 1].end());
-    if (text != last_text_) {
-      if (numbers_->empty()) numbers_->reserve(lines_ * size);
-      const std::size_t begin = numbers_->size();
-      for (int k = 0; k < size; ++k) numbers_->push_back(line.Real(first + k));
-      last_text_ = text;
-      last_begin_ = begin;
-    }
-    values->matrix_begin = last_begin_;
-    values->matrix_size = size;
-    values->matrix_column = text.data() - line[0].data();
-  }
-
- private:
-  std::size_t lines_;
-  std::vector<double>* numbers_;
-  std::string_view last_text_;
-  std::size_t last_begin_ = 0;
-};
 
 // An estimate from above, for reserving memory.
 std::size_t MostRecordsIn(std::string_view text) {
@@ -151,86 +24,12 @@ std::size_t MostRecordsIn(std::string_view text) {
   return lines;
 }
 
-// "i j 2", then twice "EDGE_SE2 weight i j x y θ" and a matrix: a loop and its null hypothesis.
-RecordValues ReadMixture(const LineReader& line, MatrixParser* matrices) {
-  constexpr int kMeasurement = 8;
-  constexpr int kComponent = 13;
-  RequireFields(line, 4 + 2 * kComponent);
-  for (int k = kMeasurement - 2; k < kMeasurement + 3; ++k) {
-    if (line.Real(k) != line.Real(k + kComponent)) {
-      line.Fail(
-          "the components measure different things; only a loop with its null hypothesis can be "
-          "read");
-    }
-  }
-  RecordValues values{.ids = {line.Id(1), line.Id(2)},
-                      .pose = ReadPose(line, kMeasurement, Spelling::kPlanar)};
-  const int matrix = kMeasurement + 3;
-  const bool first_is_null = line.Real(matrix) < line.Real(matrix + kComponent);
-  matrices->Parse(line, matrix + (first_is_null ? kComponent : 0), 6, &values);
-  return values;
-}
-
-RecordValues ReadFactor(const LineReader& line, const RecordType& type, MatrixParser* matrices) {
-  const int ids = type.role == Role::kEdge ? 2 : 1;
-  const int infix = type.infix == Infix::kNothing ? 0 : type.infix == Infix::kOffsets ? ids : 1;
-  const int pose = 1 + ids + infix;
-  const int matrix = pose + FieldsOf(type.spelling);
-  const int entries = type.MatrixDim() * (type.MatrixDim() + 1) / 2;
-  RequireFields(line, matrix + entries, matrix);
-  RecordValues values{.ids = {line.Id(1), line.Id(ids)}};
-  if (type.infix == Infix::kWeight) {
-    line.Real(pose - 1);
-  } else if (infix > 0) {
-    values.infix = {line.Id(1 + ids), line.Id(pose - 1)};
-  }
-  values.pose = ReadPose(line, pose, type.spelling);
-  if (line.size() > matrix) matrices->Parse(line, matrix, entries, &values);
-  return values;
-}
-
-RecordValues ReadValues(const LineReader& line, const RecordType& type, MatrixParser* matrices) {
-  const int pose_end = 2 + FieldsOf(type.spelling);
-  switch (type.role) {
-    case Role::kVertex:
-    case Role::kOffset: {
-      const bool has_camera = type.spelling == Spelling::kSim3Expmap;
-      RequireFields(line, pose_end, has_camera ? pose_end + 4 : -1);
-      const PoseId id = line.Id(1);
-      if (type.dialect == Dialect::kSim3Quat) {
-        return {.ids = {id, id}, .pose = Inverse(ReadPose(line, 2, type.spelling))};
-      }
-      for (int k = pose_end; k < line.size(); ++k) line.Real(k);
-      return {.ids = {id, id}, .pose = ReadPose(line, 2, type.spelling)};
-    }
-    case Role::kEdge:
-    case Role::kPrior:
-      if (type.infix == Infix::kMixture) return ReadMixture(line, matrices);
-      if (type.dialect != Dialect::kSim3Quat) return ReadFactor(line, type, matrices);
-      RequireFields(line, 10);
-      return {.ids = {line.Id(8), line.Id(9)}, .pose = ReadPose(line, 1, type.spelling)};
-    case Role::kEquivalence:
-      RequireFields(line, 3);
-      return {.ids = {line.Id(1), line.Id(2)}};
-    case Role::kSwitch:
-      RequireFields(line, type.tag == "VERTEX_SWITCH" ? 3 : 4);
-      return {.ids = {line.Id(1)}};
-    case Role::kFix:
-      if (line.size() == 1) line.Fail("FIX needs at least one id");
-      for (int k = 2; k < line.size(); ++k) line.Id(k);
-      return {.ids = {line.Id(1)}};
-    default:
-      return {};
-  }
-}
-
 // All poses and factors must be of one group.
 void SetSourceGroup(const Strings& skipped, GraphSource* source) {
   int first = -1;
   for (std::size_t k = 0; k < source->records.size(); ++k) {
     const RecordType& type = *source->records[k].type;
-    if (type.role != Role::kVertex && type.role != Role::kEdge && type.role != Role::kPrior)
-      continue;
+    if (type.role != Role::kVertex && !type.IsFactor()) continue;
     if (first < 0) {
       first = k;
       source->group = type.group;
@@ -245,14 +44,35 @@ void SetSourceGroup(const Strings& skipped, GraphSource* source) {
                    (skipped.empty() ? "" : "; " + skipped.front()));
 }
 
+void ParseFile(RecordSink* sink) {
+  const TextFile& file = sink->file();
+  if (LooksLikeJson(file.text)) {
+    const JsonField document = JsonField::Parse(file);
+    if (document.Has("nodes")) return ParseOpen3d(document, sink);
+    if (document.Has("robots") || document.Has("measurements")) return ParseJrl(document, sink);
+    document.Fail("this JSON is neither Open3D's PoseGraph, with 'nodes', nor JRL, with 'robots'");
+  }
+  LineReader line(file);
+  if (!line.Next()) return;
+  if (StartsRedwoodLog(line)) return ParseRedwoodLog(line, sink);
+  ParseLineRecords(line, sink);
+}
+
 }  // namespace
 
+const RecordDetails& GraphSource::DetailsOf(int record) const {
+  static const RecordDetails kNone;
+  return records[record].details < 0 ? kNone : details[records[record].details];
+}
+
 std::string GraphSource::PlaceOf(int record) const {
-  return Place(files[records[record].file].name, records[record].line);
+  const std::string& name = files[records[record].file].name;
+  return records[record].details < 0 ? Place(name, records[record].line)
+                                     : name + ": " + DetailsOf(record).path;
 }
 
 void GraphSource::Fail(int record, std::string_view cause) const {
-  FailAt(files[records[record].file].name, records[record].line, cause);
+  throw InputError(fmt::format("{}: {}", PlaceOf(record), cause));
 }
 
 std::string GraphSource::Names() const {
@@ -268,63 +88,29 @@ void Tally::Report(const GraphSource& source, std::string_view what, std::string
       fmt::format("{}: {} ({} in all)", source.PlaceOf(first), what, Counted(count, noun)));
 }
 
+bool LooksLikeGraph(const TextFile& file) {
+  if (LooksLikeJson(file.text)) return true;
+  for (LineReader line(file); line.Next();) {
+    if (std::isdigit(static_cast<unsigned char>(line[0][0]))) return StartsRedwoodLog(line);
+    for (const std::string_view start : {"VERTEX", "EDGE", "ODOMETRY", "Constraint2"}) {
+      if (line[0].starts_with(start)) return true;
+    }
+  }
+  return false;
+}
+
 Records ParseRecords(const Options& options, GraphSource* source, LoadedGraph* loaded) {
-  const bool skip_unknown = options.Bool("skip_unknown");
-  const bool skip_malformed = options.Bool("skip_malformed");
   Records records;
   std::size_t lines = 0;
-  for (const TextFile& file : source->files) lines += MostRecordsIn(file.text);
+  for (const TextFile& file : source->files) {
+    if (!LooksLikeJson(file.text)) lines += MostRecordsIn(file.text);
+  }
   lines = std::min<std::size_t>(lines, kMostRecords);
   ReserveAndMap(lines, &records.values);
   ReserveAndMap(lines, &source->records);
-  MatrixParser matrices(lines, &records.numbers);
-
-  std::string first_unknown;
-  std::string first_malformed;
-  for (int file = 0; file < source->files.size(); ++file) {
-    for (LineReader line(source->files[file]); line.Next();) {
-      const RecordType* type = FindRecordType(line[0]);
-      if (type == nullptr || type->role == Role::kLandmark) {
-        if (!skip_unknown) RefuseRecord(line, type);
-        if (line[0].starts_with("VERTEX") && line.size() > 1 && ToId(line[1])) {
-          records.skipped_vertices.insert(line.Id(1));
-        }
-        if (loaded->counts.skipped_unknown++ == 0) {
-          first_unknown = Place(source->files[file].name, line.number()) + ": " + Quoted(line[0]);
-        }
-        continue;
-      }
-      if (type->role == Role::kAttachment) continue;
-      try {
-        records.values.push_back(ReadValues(line, *type, &matrices));
-      } catch (const InputError& error) {
-        // A decimal comma spoils every line, so skipping is no way on.
-        if (!skip_malformed && line.record().find(',') != std::string_view::npos) throw;
-        if (!skip_malformed) {
-          throw InputError(error.what() + std::string(" (--skip-malformed leaves such lines out)"));
-        }
-        if (loaded->counts.skipped_malformed++ == 0) first_malformed = error.what();
-        continue;
-      }
-      for (int k = 2; type->role == Role::kFix && k < line.size(); ++k) {
-        records.values.push_back({.ids = {line.Id(k)}});
-      }
-      while (source->records.size() < records.values.size()) {
-        source->records.push_back({type, line.record(), file, line.number()});
-      }
-      if (records.values.size() > kMostRecords) {
-        line.Fail(fmt::format("the graph has more records than the limit of {}", kMostRecords));
-      }
-    }
-  }
-  if (const int count = loaded->counts.skipped_unknown) {
-    loaded->notices.push_back(fmt::format("{} is not a pose graph record; skipped {}",
-                                          first_unknown, Counted(count, "such record")));
-  }
-  if (const int count = loaded->counts.skipped_malformed) {
-    loaded->notices.push_back(
-        fmt::format("{}; skipped {}", first_malformed, Counted(count, "malformed line")));
-  }
+  RecordSink sink(options, source, &records, loaded);
+  while (sink.NextFile()) ParseFile(&sink);
+  sink.Report();
   SetSourceGroup(loaded->notices, source);
   return records;
 }

@@ -1,7 +1,9 @@
-// The first stage of reading a graph: lines become records, with ids and matrices as written.
+// The first stage of reading a graph: files become records, with ids and matrices as written.
 #pragma once
 
 #include <array>
+#include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -32,7 +34,13 @@ enum class Dialect {
   kToro,      // Or iSAM, which uses the same tags. The matrix is on the record's own numbers.
   kIsam,      // The tags that only iSAM has.
   kSim3Quat,  // Ids last, vertices from world to camera, and no matrix.
+  kJrl,       // Covariances, on the full angle.
+  kOpen3d,    // Information on the full angle.
+  kRedwood,   // No matrix.
 };
+
+// What a record's type says about whether its edge may be false.
+enum class Trust { kByIds, kDoubted, kCertain };
 
 // What stands between a factor's pose ids and its measurement.
 enum class Infix {
@@ -50,31 +58,48 @@ struct RecordType {
   Spelling spelling = Spelling::kQuaternion;
   Dialect dialect = Dialect::kG2o;
   Infix infix = Infix::kNothing;
+  Trust trust = Trust::kByIds;
 
   bool IsPositionOnly() const { return spelling == Spelling::kXy || spelling == Spelling::kXyz; }
   int MatrixDim() const { return IsPositionOnly() ? FieldsOf(spelling) : ResidualDim(group); }
   // Vertigo's loop records say that an edge may be false, whichever poses it joins.
-  bool IsDoubtful() const { return infix != Infix::kNothing && infix != Infix::kOffsets; }
+  bool IsDoubtful() const {
+    return trust == Trust::kDoubted || (infix != Infix::kNothing && infix != Infix::kOffsets);
+  }
+  bool IsFactor() const { return role == Role::kEdge || role == Role::kPrior; }
 };
 
 // Where a record stands, and what the graph made of it.
 struct SourceRecord {
   const RecordType* type = nullptr;
-  std::string_view text;  // From the tag to the last field.
+  std::string_view text;  // From the tag to the last field. Empty unless the record is one line.
   int file = 0;
   int line = 0;
+  int details = -1;      // Into GraphSource::details, if it is from a JSON file.
   int index = -1;        // Of its pose, edge or prior; of a switch, its edge. -1 for a repeat.
   int replacement = -1;  // Into GraphSource::replacements, if its matrix was changed.
+};
+
+// What a JSON file says about a record, besides its values.
+struct RecordDetails {
+  std::string path;  // In place of a line: "edges[12]".
+  std::optional<bool> is_false;
+  std::optional<Arrival> arrival;
+  double confidence = 1;  // Open3D's weight of an edge, which is only handed back to it.
 };
 
 struct GraphSource {
   std::vector<TextFile> files;
   std::vector<SourceRecord> records;  // In the order of the text.
+  std::vector<RecordDetails> details;
   Strings replacements;
-  std::vector<int> edge_records;  // Per edge.
-  Group group = Group::kSe3;      // Of the records.
+  std::vector<int> edge_records;   // Per edge.
+  std::vector<int> prior_records;  // Per prior.
+  Group group = Group::kSe3;       // Of the records.
+  bool keeps_text = true;          // Whether a written graph can be this text with new vertices.
   std::uint64_t unused_offset_id = 0;
 
+  const RecordDetails& DetailsOf(int record) const;
   std::string PlaceOf(int record) const;
   [[noreturn]] void Fail(int record, std::string_view cause) const;
   // For a message about the whole graph.
@@ -94,6 +119,7 @@ struct Records {
   std::vector<RecordValues> values;  // One per GraphSource::records. A FIX has one for each id.
   std::vector<double> numbers;
   std::set<PoseId> skipped_vertices;  // Such as landmarks, which a FIX may name.
+  std::map<PoseId, Pose> truth;
 
   std::span<const double> MatrixOf(int record) const {
     return std::span(numbers).subspan(values[record].matrix_begin, values[record].matrix_size);

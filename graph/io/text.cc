@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 
@@ -43,7 +44,9 @@ bool HoldsSeveralNumbers(std::string_view cell) {
 
 }  // namespace
 
-TextFile ReadTextFile(const std::filesystem::path& path) { return {path.string(), ReadFile(path)}; }
+TextFile ReadTextFile(const std::filesystem::path& path) {
+  return {path == kStandardStream ? "standard input" : path.string(), ReadInput(path)};
+}
 
 char LineEndOf(std::string_view text) {
   return text.find('\n') == std::string_view::npos ? '\r' : '\n';
@@ -168,6 +171,12 @@ std::string Quoted(std::string_view text) {
     quoted += c >= ' ' && c <= '~' ? std::string(1, c) : fmt::format("\\x{:02x}", c);
   }
   return quoted + (text.size() > kLongest ? "...'" : "'");
+}
+
+std::string Lowered(std::string_view text) {
+  std::string lowered(text);
+  for (char& c : lowered) c = std::tolower(static_cast<unsigned char>(c));
+  return lowered;
 }
 
 std::string Counted(std::size_t count, std::string_view noun, std::string_view plural) {

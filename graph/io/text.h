@@ -24,6 +24,7 @@ struct TextFile {
   std::string name;  // For messages.
   std::string text;
 };
+// The file may be gzipped, and "-" is standard input.
 TextFile ReadTextFile(const std::filesystem::path& path);
 
 // A line feed, unless the text has none: then its lines end in carriage returns alone.
@@ -73,6 +74,7 @@ std::string Place(std::string_view file, int line);
 [[noreturn]] void FailAt(std::string_view file, int line, std::string_view cause);
 // A user's text in quotes, cut short and with unprintable bytes escaped.
 std::string Quoted(std::string_view text);
+std::string Lowered(std::string_view text);
 // "1 edge", "2 edges"; `plural` where an s will not do.
 std::string Counted(std::size_t count, std::string_view noun, std::string_view plural = "");
 

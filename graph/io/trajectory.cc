@@ -1,7 +1,6 @@
 #include "pgobench/graph/io/trajectory.h"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <numeric>
@@ -16,16 +15,6 @@ namespace {
 
 const std::string& FormatName(TrajectoryFormat format) {
   return TrajectoryFormatNames()[static_cast<int>(format)];
-}
-
-bool LooksLikeGraph(const TextFile& file) {
-  for (LineReader line(file); line.Next();) {
-    if (std::isdigit(static_cast<unsigned char>(line[0][0]))) return false;
-    for (const std::string_view start : {"VERTEX", "EDGE", "ODOMETRY", "Constraint2"}) {
-      if (line[0].starts_with(start)) return true;
-    }
-  }
-  return false;
 }
 
 // A title, or a row of column names. A row of numbers with one bad field is not one.
@@ -119,7 +108,7 @@ Trajectory TrajectoryOfRows(const TextFile& file, TrajectoryFormat format) {
 }
 
 // Only the vertices matter here, so faults of the factors are no reason to refuse.
-Trajectory TrajectoryOfGraph(TextFile file) {
+Trajectory TrajectoryOfGraph(TextFile file, TrajectoryRole role) {
   const std::string name = file.name;
   Options options(ReadOptionSpecs());
   options.Set("repair", "clip");
@@ -130,6 +119,11 @@ Trajectory TrajectoryOfGraph(TextFile file) {
   const LoadedGraph loaded = ParseGraph(std::move(files), options);
   const PoseGraph& graph = loaded.graph;
   Trajectory trajectory{.format = TrajectoryFormat::kGraph};
+  if (role == TrajectoryRole::kReference && !loaded.truth.empty()) {
+    trajectory.poses = loaded.truth.poses;
+    for (const int pose : loaded.truth.indices) trajectory.ids.push_back(graph.ids[pose]);
+    return trajectory;
+  }
   for (int k = 0; k < graph.size(); ++k) {
     if (!graph.has_vertex[k]) continue;
     trajectory.ids.push_back(graph.ids[k]);
@@ -175,14 +169,15 @@ TrajectoryFormat ParseTrajectoryFormat(std::string_view name) {
   return static_cast<TrajectoryFormat>(found - names.begin());
 }
 
-Trajectory ReadTrajectory(const std::filesystem::path& path, TrajectoryFormat format) {
-  return ParseTrajectory(ReadTextFile(path), format);
+Trajectory ReadTrajectory(const std::filesystem::path& path, TrajectoryFormat format,
+                          TrajectoryRole role) {
+  return ParseTrajectory(ReadTextFile(path), format, role);
 }
 
-Trajectory ParseTrajectory(TextFile file, TrajectoryFormat format) {
+Trajectory ParseTrajectory(TextFile file, TrajectoryFormat format, TrajectoryRole role) {
   if (format == TrajectoryFormat::kGraph ||
       (format == TrajectoryFormat::kAuto && LooksLikeGraph(file))) {
-    return TrajectoryOfGraph(std::move(file));
+    return TrajectoryOfGraph(std::move(file), role);
   }
   return TrajectoryOfRows(file, format);
 }
@@ -234,14 +229,14 @@ std::string FormatTrajectory(const Trajectory& trajectory, TrajectoryFormat form
 }
 
 TrajectoryFormat FormatOfExtension(const std::filesystem::path& path) {
-  std::string extension = path.extension();
-  for (char& c : extension) c = std::tolower(static_cast<unsigned char>(c));
-  if (extension.empty() || extension == ".g2o") return TrajectoryFormat::kGraph;
+  const std::string extension = Lowered(path.extension().string());
+  if (extension.empty() || extension == ".g2o" || extension == ".json")
+    return TrajectoryFormat::kGraph;
   if (extension == ".tum") return TrajectoryFormat::kTum;
   if (extension == ".kitti") return TrajectoryFormat::kKitti;
   if (extension == ".csv" || extension == ".euroc") return TrajectoryFormat::kEuroc;
   throw InputError(path.string() +
-                   ": the extension does not say what to write; use .g2o for the "
+                   ": the extension does not say what to write; use .g2o or .json (Open3D) for the "
                    "graph, or .tum, .kitti or .csv (EuRoC) for the trajectory");
 }
 

@@ -41,10 +41,15 @@ struct Trajectory {
   std::vector<std::int64_t> nanoseconds;
 };
 
+// A JRL file holds two trajectories: its initial values, and its ground truth as a reference.
+enum class TrajectoryRole { kEstimate, kReference };
+
 // Both throw InputError with file, line and cause.
 Trajectory ReadTrajectory(const std::filesystem::path& path,
-                          TrajectoryFormat format = TrajectoryFormat::kAuto);
-Trajectory ParseTrajectory(TextFile file, TrajectoryFormat format = TrajectoryFormat::kAuto);
+                          TrajectoryFormat format = TrajectoryFormat::kAuto,
+                          TrajectoryRole role = TrajectoryRole::kEstimate);
+Trajectory ParseTrajectory(TextFile file, TrajectoryFormat format = TrajectoryFormat::kAuto,
+                           TrajectoryRole role = TrajectoryRole::kEstimate);
 
 // For formats that have no times: a file with one on each line, in the units that a trajectory's
 // may have. They must not fall, and there must be one for each of `poses`. Gives a trajectory with
@@ -56,8 +61,8 @@ Trajectory ParseTimes(const TextFile& file, std::size_t poses);
 // place for a pose's scale.
 std::string FormatTrajectory(const Trajectory& trajectory, TrajectoryFormat format);
 
-// What a file of this name should hold: kGraph for .g2o or no extension, kTum for .tum, kKitti for
-// .kitti, kEuroc for .csv or .euroc. Throws InputError for any other.
+// What a file of this name should hold: kGraph for .g2o, .json or no extension, kTum for .tum,
+// kKitti for .kitti, kEuroc for .csv or .euroc. Throws InputError for any other.
 TrajectoryFormat FormatOfExtension(const std::filesystem::path& path);
 
 }  // namespace pgo

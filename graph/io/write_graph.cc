@@ -128,7 +128,7 @@ std::string FormatRecords(const PoseGraph& graph, const Poses& poses, bool every
 // Copies the source, changing only the records that must change.
 class SourceRewriter {
  public:
-  SourceRewriter(const LoadedGraph& loaded, const Poses& poses, const std::vector<bool>& keep,
+  SourceRewriter(const LoadedGraph& loaded, const Poses& poses, const KeptFactors& keep,
                  const TextSink& sink)
       : graph_(loaded.graph),
         source_(*loaded.source),
@@ -187,7 +187,8 @@ class SourceRewriter {
     const Role role = record.type->role;
     if (role == Role::kFix || role == Role::kEquivalence) return false;
     if (record.index < 0) return role != Role::kSwitch;
-    return (role == Role::kEdge || role == Role::kSwitch) && !keep_.empty() && !keep_[record.index];
+    if (role == Role::kPrior) return !keep_.HasPrior(record.index);
+    return (role == Role::kEdge || role == Role::kSwitch) && !keep_.HasEdge(record.index);
   }
 
   void Visit(const SourceRecord& record) {
@@ -214,7 +215,9 @@ class SourceRewriter {
     const bool is_g2o = type.dialect == Dialect::kG2o || type.dialect == Dialect::kExpmap;
     const bool stays =
         same_group_ && is_g2o && (record.replacement < 0 || type.infix != Infix::kMixture);
-    if (type.role == Role::kVertex) {
+    if (type.role == Role::kPrior && graph_.priors.empty()) {  // Dropped on reading.
+      out->append("# ").append(record.text);
+    } else if (type.role == Role::kVertex) {
       writer_.Vertex(record.index, poses_[record.index], out, stays ? &record : nullptr);
     } else if (type.role == Role::kEdge && !stays) {
       writer_.Factor(graph_.edges[record.index], out);
@@ -229,7 +232,7 @@ class SourceRewriter {
   const PoseGraph& graph_;
   const GraphSource& source_;
   const Poses& poses_;
-  const std::vector<bool>& keep_;
+  const KeptFactors& keep_;
   const TextSink& sink_;
   bool same_group_;
   RecordWriter writer_;
@@ -248,17 +251,18 @@ std::string FormatGraph(const PoseGraph& graph, const Poses& poses) {
   return FormatRecords(graph, poses, true);
 }
 
-std::string RewriteGraph(const LoadedGraph& loaded, const Poses& poses,
-                         const std::vector<bool>& keep) {
+std::string RewriteGraph(const LoadedGraph& loaded, const Poses& poses, const KeptFactors& keep) {
   std::string text;
   StreamRewrittenGraph(loaded, poses, keep, [&](std::string_view piece) { text += piece; });
   return text;
 }
 
-void StreamRewrittenGraph(const LoadedGraph& loaded, const Poses& poses,
-                          const std::vector<bool>& keep, const TextSink& sink) {
-  if (loaded.source) return SourceRewriter(loaded, poses, keep, sink).Rewrite();
-  sink(FormatGraph(keep.empty() ? loaded.graph : KeepEdges(loaded.graph, keep), poses));
+void StreamRewrittenGraph(const LoadedGraph& loaded, const Poses& poses, const KeptFactors& keep,
+                          const TextSink& sink) {
+  if (loaded.source && loaded.source->keeps_text) {
+    return SourceRewriter(loaded, poses, keep, sink).Rewrite();
+  }
+  sink(FormatGraph(KeepFactors(loaded.graph, keep), poses));
 }
 
 }  // namespace pgo

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "pgobench/graph/io/kept_factors.h"
 #include "pgobench/graph/io/read_graph.h"
 #include "pgobench/graph/streamed_file.h"
 
@@ -16,12 +17,12 @@ std::string FormatGraph(const PoseGraph& graph);
 std::string FormatGraph(const PoseGraph& graph, const Poses& poses);
 
 // The user's own text with new vertices, so that comments, laser scans, switches and skipped
-// records stay. Records that were repaired, or are not g2o's, are rewritten. Edges whose `keep` is
-// unset are left out; empty keeps all.
+// records stay. Records that were repaired, or are not g2o's, are rewritten. A graph that was not
+// read from such text is written afresh.
 std::string RewriteGraph(const LoadedGraph& loaded, const Poses& poses,
-                         const std::vector<bool>& keep = {});
+                         const KeptFactors& keep = {});
 // The same in pieces, which spares a large graph's memory and time.
-void StreamRewrittenGraph(const LoadedGraph& loaded, const Poses& poses,
-                          const std::vector<bool>& keep, const TextSink& sink);
+void StreamRewrittenGraph(const LoadedGraph& loaded, const Poses& poses, const KeptFactors& keep,
+                          const TextSink& sink);
 
 }  // namespace pgo

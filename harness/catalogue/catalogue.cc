@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "pgobench/graph/files.h"
 #include "pgobench/harness/catalogue/checksum.h"
 #include "pgobench/harness/catalogue/dataset_files.h"
 #include "pgobench/harness/embedded.h"
@@ -49,6 +50,10 @@ std::vector<Dataset> ParseCatalogue() {
         dataset.truth_format = truth.at("format");
         dataset.truth_files = files_of(truth);
       }
+      if (entry.contains("labels")) {
+        dataset.labels_format = entry["labels"].at("format");
+        dataset.labels_files = files_of(entry["labels"]);
+      }
       datasets.push_back(std::move(dataset));
     }
   }
@@ -59,6 +64,13 @@ Strings DatasetNames() {
   Strings names;
   for (const Dataset& dataset : Datasets()) names.push_back(dataset.name);
   return names;
+}
+
+// The names of some datasets end in a point and digits.
+bool HasLetteredExtension(std::string_view name) {
+  const std::size_t point = name.rfind('.');
+  return point != std::string_view::npos &&
+         name.find_first_not_of("0123456789", point + 1) != std::string_view::npos;
 }
 
 // The nearest name, without the long list of all others.
@@ -87,6 +99,7 @@ const Dataset& GetDataset(std::string_view name) {
 const Dataset* DatasetOfArgument(std::string_view argument) {
   constexpr std::string_view kPrefix = "dataset:";
   if (argument.starts_with(kPrefix)) return &GetDataset(argument.substr(kPrefix.size()));
+  if (argument == kStandardStream) return nullptr;
   // A folder is no graph, and a run's output is often named after its dataset.
   std::error_code ignored;
   const std::filesystem::file_status status = std::filesystem::status(argument, ignored);
@@ -94,7 +107,7 @@ const Dataset* DatasetOfArgument(std::string_view argument) {
   if (const Dataset* dataset = FindDataset(argument)) return dataset;
   if (status.type() != std::filesystem::file_type::not_found) return nullptr;  // Reading says why.
   const bool like_a_path =
-      argument.find('/') != std::string_view::npos || argument.ends_with(".g2o");
+      argument.find('/') != std::string_view::npos || HasLetteredExtension(argument);
   throw InputError(fmt::format("{}: no such file{}", argument,
                                like_a_path ? "" : ", and " + UnknownDataset(argument)));
 }
@@ -102,12 +115,15 @@ const Dataset* DatasetOfArgument(std::string_view argument) {
 std::vector<DatasetFile> AllFiles(const Dataset& dataset) {
   std::vector<DatasetFile> files = dataset.graph_files;
   files.insert(files.end(), dataset.truth_files.begin(), dataset.truth_files.end());
+  for (const DatasetFile& file : dataset.labels_files) {
+    if (std::ranges::count(files, file.path, &DatasetFile::path) == 0) files.push_back(file);
+  }
   return files;
 }
 
 std::string DatasetChecksum(const Dataset& dataset) {
-  std::string facts =
-      fmt::format("{} {} {}", dataset.repairs, dataset.truth_format, dataset.has_false_loops);
+  std::string facts = fmt::format("{} {}{} {}", dataset.repairs, dataset.truth_format,
+                                  dataset.labels_format, dataset.has_false_loops);
   for (const DatasetFile& file : AllFiles(dataset)) facts += " " + file.checksum;
   return Sha256(facts);
 }

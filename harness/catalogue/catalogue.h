@@ -36,11 +36,13 @@ struct Dataset {
   int edges = 0;
   std::string credit;
   std::string note;              // Quirks that a user should know.
-  bool has_false_loops = false;  // Real ones, without labels.
+  bool has_false_loops = false;  // Real ones, which only `labels_format` can tell apart.
   std::string repairs;           // Options for reading, such as "repair=drop-coupling".
   std::vector<DatasetFile> graph_files;
   std::string truth_format;  // Empty if there is no ground truth.
   std::vector<DatasetFile> truth_files;
+  std::string labels_format;  // Empty if nobody has said which loops are false.
+  std::vector<DatasetFile> labels_files;
 };
 
 const std::vector<Dataset>& Datasets();
@@ -52,10 +54,10 @@ const Dataset& GetDataset(std::string_view name);
 // and otherwise an existing file wins. Throws InputError if it is neither.
 const Dataset* DatasetOfArgument(std::string_view argument);
 
-// Those of the graph, then those of the truth.
+// Those of the graph, then those of the truth and the labels, each once.
 std::vector<DatasetFile> AllFiles(const Dataset& dataset);
 
-// Changes whenever the files, the repairs or the wiring of the truth do. Reads no file.
+// Changes whenever the files, the repairs or the wiring of the truth and labels do. Reads no file.
 std::string DatasetChecksum(const Dataset& dataset);
 
 // Whether every file is under PGOBENCH_DATA or in the cache.
@@ -66,9 +68,10 @@ bool IsDatasetPresent(const Dataset& dataset);
 void FetchDataset(const Dataset& dataset);
 
 // Fetches, verifies the checksums, reads and repairs. The truth is empty where there is none. The
-// labels say that every edge is true, or are empty if the dataset `has_false_loops`. `notices`
-// gets a line for each repair, with its count. Throws DatasetUnavailable or InputError.
-// To choose the cost or the options for reading, see read_dataset.h.
+// labels are the dataset's own; without any, every edge is true unless it `has_false_loops`, and
+// then they are empty. `notices` gets a line for each repair, with its count. Throws
+// DatasetUnavailable or InputError. To choose the cost or the options for reading, see
+// read_dataset.h.
 Scenario LoadDataset(const Dataset& dataset, Strings* notices = nullptr);
 
 }  // namespace pgo

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <numeric>
 #include <set>
 
 #include <gmock/gmock.h>
@@ -38,7 +39,8 @@ TEST(Catalogue, EveryEntryIsDistinctPinnedAndCredited) {
       EXPECT_FALSE(file.licence.empty());
     }
   }
-  EXPECT_EQ(std::ranges::count(Datasets(), true, &Dataset::has_false_loops), 41 + 2);
+  EXPECT_EQ(std::ranges::count(Datasets(), true, &Dataset::has_false_loops),
+            41 + 2 + 6 + 12 + 3 + 2 + 1 + 1);
 }
 
 TEST(Catalogue, AFileWinsOverANameAndAFolderDoesNot) {
@@ -98,8 +100,9 @@ TEST_F(CatalogueData, EveryGraphLoadsAtItsStatedSize) {
     EXPECT_EQ(Name(scenario.graph.group), dataset.group);
     EXPECT_EQ(scenario.graph.size(), dataset.poses);
     EXPECT_EQ(scenario.graph.edges.size(), dataset.edges);
-    EXPECT_EQ(scenario.is_false.size(), dataset.has_false_loops ? 0 : dataset.edges);
-    EXPECT_EQ(scenario.truth.empty(), dataset.truth_files.empty());
+    const bool unlabelled = dataset.has_false_loops && dataset.labels_format.empty();
+    EXPECT_EQ(scenario.is_false.size(), unlabelled ? 0 : dataset.edges);
+    EXPECT_EQ(scenario.truth.empty(), dataset.truth_format.empty());
     EXPECT_EQ(std::ranges::adjacent_find(scenario.truth.indices, std::greater_equal()),
               scenario.truth.indices.end());
   }
@@ -118,7 +121,7 @@ TEST_F(CatalogueData, OptimaLieAsFarFromTheTruthAsIndependentSolversFound) {
 
 TEST_F(CatalogueData, TrueStepsAgreeWithTheOdometry) {
   for (const char* name : {"sphere2500", "kitti_00", "bicocca-1.000", "bovisa04", "bovisa06"}) {
-    const auto [graph, truth, is_false] = LoadDataset(GetDataset(name));
+    const auto [graph, truth, is_false, prior_is_false] = LoadDataset(GetDataset(name));
     Poses chained(graph.size());
     for (const Edge& edge : graph.edges) {
       if (edge.to == edge.from + 1) chained[edge.to] = chained[edge.from] * edge.measurement;
@@ -133,6 +136,53 @@ TEST_F(CatalogueData, TrueStepsAgreeWithTheOdometry) {
       distance += real;
     }
     EXPECT_LT(misfit / distance, 0.1) << name;
+  }
+}
+
+// Of least squares on the true edges, after rigid alignment.
+double OracleRmse(const Scenario& scenario) {
+  std::vector<bool> keep = scenario.is_false;
+  keep.flip();
+  const Solution solution = Solve(KeepEdges(scenario.graph, keep));
+  const Reference& truth = scenario.truth;
+  Eigen::Matrix3Xd ours(3, truth.poses.size()), theirs(3, truth.poses.size());
+  for (int k = 0; k < ours.cols(); ++k) {
+    ours.col(k) = solution.poses.at(truth.indices[k]).translation;
+    theirs.col(k) = truth.poses[k].translation;
+  }
+  const Eigen::Isometry3d alignment(Eigen::umeyama(ours, theirs, false));
+  return std::sqrt((alignment * ours - theirs).colwise().squaredNorm().mean());
+}
+
+TEST_F(CatalogueData, TheOracleOfCosmoBenchIsThatOfAnIndependentConversion) {
+  std::vector<double> logs;
+  for (const Dataset& dataset : Datasets()) {
+    if (dataset.name.starts_with("cosmo"))
+      logs.push_back(std::log(OracleRmse(LoadDataset(dataset))));
+  }
+  ASSERT_EQ(logs.size(), 6);
+  EXPECT_NEAR(std::exp(std::reduce(logs.begin(), logs.end()) / 6), 1.46, 0.005);
+}
+
+TEST_F(CatalogueData, LatifsFalseLoopsAreThoseThatMeasureZero) {
+  for (const char* name : {"latif-00-0.30", "latif-07-0.45", "latif-08-0.00"}) {
+    const Scenario scenario = LoadDataset(GetDataset(name));
+    for (std::size_t k = 0; k < scenario.graph.edges.size(); ++k) {
+      const Edge& edge = scenario.graph.edges[k];
+      ASSERT_EQ(scenario.is_false[k], !edge.trusted && edge.measurement.translation.isZero(0))
+          << name;
+    }
+    EXPECT_EQ(scenario.truth.poses.size(), scenario.graph.size());
+  }
+}
+
+TEST_F(CatalogueData, TheCorrectRegistrationsGiveTheRoom) {
+  for (const char* name :
+       {"redwood-livingroom2-pcl", "redwood-livingroom2-pcl_modified", "3dmatch-kitchen"}) {
+    const Scenario scenario = LoadDataset(GetDataset(name));
+    EXPECT_EQ(std::ranges::count(scenario.graph.edges, true, &Edge::trusted), 0);
+    EXPECT_EQ(scenario.truth.poses.size(), scenario.graph.size());
+    EXPECT_LT(OracleRmse(scenario), 0.55) << name;
   }
 }
 

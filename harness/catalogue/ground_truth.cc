@@ -2,21 +2,24 @@
 
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include <fmt/format.h>
 
+#include "pgobench/graph/io/placement.h"
+#include "pgobench/graph/io/read_graph.h"
 #include "pgobench/graph/io/trajectory.h"
 #include "pgobench/metrics/association.h"
 
 namespace pgo {
 namespace {
 
-// iSAM's exact edges, composed from the origin.
+// Exact edges in iSAM's or g2o's planar records, composed from the origin.
 Poses ChainExactEdges(const TextFile& file) {
   std::map<PoseId, Pose> steps;
   for (LineReader line(file); line.Next();) {
     if (line.Id(2) != line.Id(1) + 1) continue;
-    steps[line.Id(1)] = line[0] == "EDGE2"
+    steps[line.Id(1)] = line[0] != "EDGE3"
                             ? PlanarPose(line.Real(3), line.Real(4), line.Real(5))
                             : Pose{FromEuler(line.Real(6), line.Real(7), line.Real(8)),
                                    {line.Real(3), line.Real(4), line.Real(5)}};
@@ -58,13 +61,42 @@ Reference MatchTimedTruth(const Trajectory& truth, const TextFile& graph_times) 
   return reference;
 }
 
-Reference ParseGroundTruth(std::string_view format, std::vector<TextFile> files) {
+// The poses of the largest piece, along the fewest pairs from its first.
+Reference ComposeTruePairs(const PoseGraph& pairs, const PoseGraph& graph) {
+  std::vector<std::optional<Pose>> poses(pairs.size());
+  poses[std::ranges::max(DescribePieces(pairs), {}, &GraphPiece::poses).lowest] = Pose{};
+  for (bool grew = true; std::exchange(grew, false);) {
+    const std::vector<std::optional<Pose>> known = poses;
+    for (const Edge& edge : pairs.edges) {
+      if (const auto& from = known[edge.from]; from && !poses[edge.to]) {
+        poses[edge.to] = *from * edge.measurement;
+        grew = true;
+      } else if (const auto& to = known[edge.to]; to && !poses[edge.from]) {
+        poses[edge.from] = *to * Inverse(edge.measurement);
+        grew = true;
+      }
+    }
+  }
+  Reference truth;
+  for (int k = 0; k < pairs.size(); ++k) {
+    const std::optional<int> index = graph.IndexOf(pairs.ids[k]);
+    const std::optional<Pose>& pose = poses[k];
+    if (!index || !pose) continue;
+    truth.indices.push_back(*index);
+    truth.poses.push_back(*pose);
+  }
+  return truth;
+}
+
+Reference ParseGroundTruth(std::string_view format, std::vector<TextFile> files,
+                           const PoseGraph& graph) {
   const auto first_as = [&](TrajectoryFormat kind) {
     return ParseTrajectory(std::move(files.at(0)), kind);
   };
   if (format == "planar-rows") return Reference::Whole(first_as(TrajectoryFormat::kPlanar).poses);
   if (format == "vertices") return Reference::Whole(first_as(TrajectoryFormat::kGraph).poses);
   if (format == "exact-edges") return Reference::Whole(ChainExactEdges(files.at(0)));
+  if (format == "true-pairs") return ComposeTruePairs(ReadTruePairs(std::move(files.at(0))), graph);
   if (format == "kitti-cameras") {
     return Reference::Whole(FlattenCameras(first_as(TrajectoryFormat::kKitti).poses));
   }
@@ -81,10 +113,16 @@ Reference ParseGroundTruth(std::string_view format, std::vector<TextFile> files)
 
 }  // namespace
 
+PoseGraph ReadTruePairs(TextFile file) {
+  Options options(ReadOptionSpecs());
+  options.Set("separate_pieces", true);
+  return ParseGraph({std::move(file)}, options).graph;
+}
+
 Reference ReadGroundTruth(std::string_view format, std::vector<TextFile> files,
                           const PoseGraph& graph) {
   const std::string name = files.at(0).name;
-  Reference truth = ParseGroundTruth(format, std::move(files));
+  Reference truth = ParseGroundTruth(format, std::move(files), graph);
   if (truth.empty() || truth.indices.back() >= graph.size()) {
     throw InputError(fmt::format("{}: does not fit a graph of {} poses", name, graph.size()));
   }

@@ -12,4 +12,7 @@ namespace pgo {
 Reference ReadGroundTruth(std::string_view format, std::vector<TextFile> files,
                           const PoseGraph& graph);
 
+// Redwood's gt.log: the true motion between each two fragments that overlap.
+PoseGraph ReadTruePairs(TextFile file);
+
 }  // namespace pgo

@@ -2,6 +2,7 @@
 
 #include "pgobench/generators/scenario.h"
 #include "pgobench/harness/catalogue/dataset_files.h"
+#include "pgobench/harness/catalogue/dataset_labels.h"
 #include "pgobench/harness/catalogue/ground_truth.h"
 
 namespace pgo {
@@ -27,22 +28,31 @@ Options StatedRepairs(const Dataset& dataset, Cost cost) {
 }  // namespace
 
 LoadedDataset ReadDataset(const Dataset& dataset, const Options& options, Cost cost) {
-  LoadedDataset read{ParseGraph(ObtainFiles(dataset.graph_files),
-                                MergeReadOptions(StatedRepairs(dataset, cost), options), cost)};
-  if (!dataset.truth_format.empty()) {
-    read.truth =
-        ReadGroundTruth(dataset.truth_format, ObtainFiles(dataset.truth_files), read.loaded.graph);
+  LoadedGraph loaded = ParseGraph(ObtainFiles(dataset.graph_files),
+                                  MergeReadOptions(StatedRepairs(dataset, cost), options), cost);
+  const PoseGraph& graph = loaded.graph;
+  // With no files of their own, the truth and the labels are those in the graph's file.
+  if (!dataset.truth_files.empty()) {
+    loaded.truth = ReadGroundTruth(dataset.truth_format, ObtainFiles(dataset.truth_files), graph);
   }
-  return read;
+  if (!dataset.labels_files.empty()) {
+    loaded.is_false =
+        ReadDatasetLabels(dataset.labels_format, ObtainFiles(dataset.labels_files), graph);
+  } else if (!dataset.has_false_loops) {
+    loaded.is_false.assign(graph.edges.size(), false);
+  }
+  if (!loaded.is_false.empty()) loaded.prior_is_false.resize(graph.priors.size());
+  Reference truth = loaded.truth;
+  return {std::move(loaded), std::move(truth)};
 }
 
 Scenario LoadDataset(const Dataset& dataset, Strings* notices) {
-  LoadedDataset read = ReadDataset(dataset);
+  LoadedGraph loaded = ReadDataset(dataset).loaded;
   if (notices != nullptr) {
-    notices->insert(notices->end(), read.loaded.notices.begin(), read.loaded.notices.end());
+    notices->insert(notices->end(), loaded.notices.begin(), loaded.notices.end());
   }
-  std::vector<bool> is_false(dataset.has_false_loops ? 0 : read.loaded.graph.edges.size(), false);
-  return {std::move(read.loaded.graph), std::move(read.truth), std::move(is_false)};
+  return {std::move(loaded.graph), std::move(loaded.truth), std::move(loaded.is_false),
+          std::move(loaded.prior_is_false)};
 }
 
 }  // namespace pgo
