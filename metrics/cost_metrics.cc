@@ -5,6 +5,7 @@
 #include "pgobench/graph/cost.h"
 #include "pgobench/metrics/metric.h"
 #include "pgobench/metrics/outcome.h"
+#include "pgobench/metrics/pieces.h"
 
 namespace pgo {
 namespace {
@@ -18,7 +19,7 @@ OptionSpecs CostOptions(const char* edges) {
            .choices = conventions},
           {.name = "edges",
            .default_value = edges,
-           .help = "The edges that count, each in full",
+           .help = "The edges and priors that count, each in full",
            .choices = {"all", "kept", "true"}}};
 }
 
@@ -34,7 +35,18 @@ double CostOfPoses(const Outcome& outcome, const Poses& poses, const Options& op
   }
   const Cost cost = under == "trial" ? outcome.cost : ParseCost(under);
   RequireCost(outcome.graph.group, cost);
-  return TotalCost(outcome.graph, cost, poses, counted);
+  const PoseGraph& graph = outcome.graph;
+  const std::vector<bool> left_out = only_kept   ? RejectedByWeight(outcome.prior_weights)
+                                     : only_true ? outcome.prior_is_false
+                                                 : std::vector<bool>();
+  if (std::count(left_out.begin(), left_out.end(), true) == 0)
+    return TotalCost(graph, cost, poses, counted);
+  PoseGraph fewer = graph;
+  fewer.priors.clear();
+  for (std::size_t k = 0; k < graph.priors.size(); ++k) {
+    if (!left_out[k]) fewer.priors.push_back(graph.priors[k]);
+  }
+  return TotalCost(fewer, cost, poses, counted);
 }
 
 double FinalCost(const Outcome& outcome, const Options& options) {

@@ -36,7 +36,9 @@ class TrialMetrics : public testing::Test {
                           graph_.poses,
                           poses_,
                           weights_,
-                          {{"phase.order", 0.5}, {"conflicts", 2}}},
+                          {{"phase.order", 0.5}, {"conflicts", 2}},
+                          prior_is_false_,
+                          prior_weights_},
                          options);
   }
 
@@ -52,6 +54,8 @@ class TrialMetrics : public testing::Test {
   Reference optimum_ = truth_;
   std::vector<bool> is_false_ = {false, false, false, false, false, true, true};
   std::vector<double> weights_ = {1, 1, 1, 0.1, 0.2, 0, 0.25};
+  std::vector<bool> prior_is_false_;
+  std::vector<double> prior_weights_;
 };
 
 TEST_F(TrialMetrics, AteForgivesARigidMotionOnlyWhenAligned) {
@@ -132,6 +136,81 @@ TEST_F(TrialMetrics, LowestIsRelativeToTheGroup) {
 TEST_F(TrialMetrics, ReportedFiguresAreFoundByName) {
   EXPECT_EQ(Score("phase:name=order"), 0.5);
   EXPECT_EQ(Score("conflict"), 1);
+}
+
+TEST_F(TrialMetrics, AKeptLoopIsThePositiveAndRejectingAllWinsNothing) {
+  weights_ = {1, 1, 1, 1, 1, 0, 1};
+  EXPECT_DOUBLE_EQ(Score("kept_precision"), 2.0 / 3);
+  EXPECT_DOUBLE_EQ(Score("kept_recall"), 1);
+  EXPECT_DOUBLE_EQ(Score("kept_f1"), 0.8);
+  // Pearson's correlation of the labels (0, 0, 1, 1) and the verdicts (0, 0, 1, 0).
+  EXPECT_DOUBLE_EQ(Score("mcc"), 1 / std::sqrt(3));
+  weights_ = {1, 1, 1, 0, 0, 0, 0};
+  EXPECT_EQ(Score("recall"), 1);
+  EXPECT_EQ(Score("kept_f1"), 0);
+  EXPECT_EQ(Score("mcc"), 0);
+}
+
+TEST_F(TrialMetrics, VerdictsOnOdometryAndPriorsCount) {
+  is_false_[1] = true;
+  weights_ = {0, 0, 1, 1, 1, 1, 1};
+  for (const double error : {0, 2, 3}) {
+    graph_.priors.push_back({0, PlanarPose(1 + error, 1, 0), Information::Identity(3)});
+  }
+  prior_is_false_ = {false, true, true};
+  prior_weights_ = {1, 1, 0};
+  EXPECT_EQ(Score("precision:of=odometry"), 0.5);
+  EXPECT_EQ(Score("recall:of=odometry"), 1);
+  EXPECT_EQ(Score("recall:of=priors"), 0.5);
+  EXPECT_EQ(Score("recall:of=loops"), 0);
+  EXPECT_EQ(Score("recall"), 0.4);
+  EXPECT_NEAR(Score("cost"), 2 + 4, 1e-12);
+  EXPECT_NEAR(Score("cost:edges=true"), 0, 1e-12);
+}
+
+TEST_F(TrialMetrics, ErrorsAreSetOverTheOraclesAndTheOdometrys) {
+  EXPECT_TRUE(std::isnan(Score("over_oracle")));
+  Inflate(1.1);
+  optimum_ = Reference::Whole(poses_);
+  Inflate(1.2 / 1.1);
+  for (Edge& edge : graph_.edges) edge.measurement.translation *= 1.8;
+  EXPECT_NEAR(Score("ate_oracle"), 0.1 * std::sqrt(2), 1e-12);
+  EXPECT_NEAR(Score("over_oracle"), 2, 1e-12);
+  EXPECT_NEAR(Score("over_odometry"), 0.25, 1e-12);
+  EXPECT_EQ(Score("near_oracle"), 0);
+  EXPECT_EQ(Score("near_oracle:factor=2.1"), 1);
+  EXPECT_EQ(Score("near_oracle:or_conflict=true"), 1);
+}
+
+TEST_F(TrialMetrics, EachRobotHasItsOwnError) {
+  constexpr PoseId kA = PoseId{'a'} << 56;
+  constexpr PoseId kB = PoseId{'b'} << 56;
+  graph_.ids = {kA, kA + 1, kB, kB + 1};
+  for (const int pose : {2, 3}) poses_[pose].translation.x() += 2;
+  EXPECT_NEAR(Score("ate:align=none,robot=a"), 0, 1e-12);
+  EXPECT_NEAR(Score("ate:align=none,robot=b"), 2, 1e-12);
+  EXPECT_NEAR(Score("ate:align=none,robot=worst"), 2, 1e-12);
+  EXPECT_NEAR(Score("ate:pieces=robots"), 0, 1e-12);
+  EXPECT_NEAR(Score("rpe"), 0, 1e-12);
+  EXPECT_TRUE(std::isnan(Score("ate:robot=c")));
+}
+
+TEST_F(TrialMetrics, OnlyPiecesThatNoTrueFactorJoinsAreAlignedApart) {
+  for (const int pose : {2, 3}) poses_[pose] = PlanarPose(7, 0, 1) * poses_[pose];
+  weights_ = {1, 0, 1, 0, 0, 0, 0};
+  EXPECT_GT(Score("ate"), 1);
+  EXPECT_NEAR(Score("ate:pieces=kept"), 0, 1e-12);
+  EXPECT_EQ(Score("piece_count"), 2);
+  EXPECT_EQ(Score("largest_piece"), 0.5);
+  is_false_ = {false, true, false, true, true, true, true};
+  EXPECT_NEAR(Score("ate"), 0, 1e-12);
+  EXPECT_EQ(Score("success"), 1);
+  EXPECT_GT(Score("ate:pieces=whole"), 1);
+  graph_.fixed = {0, 3};
+  EXPECT_GT(Score("ate"), 1);
+  graph_.fixed.clear();
+  weights_.assign(7, 0);
+  EXPECT_TRUE(std::isnan(Score("ate:pieces=kept")));
 }
 
 }  // namespace

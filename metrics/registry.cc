@@ -4,6 +4,7 @@ namespace pgo {
 
 void AddBuiltInMetrics(MetricRegistry& registry) {
   PGO_REGISTER(AddMapMetrics, registry);
+  PGO_REGISTER(AddOracleMetrics, registry);
   PGO_REGISTER(AddLoopMetrics, registry);
   PGO_REGISTER(AddCostMetrics, registry);
   PGO_REGISTER(AddReportedMetrics, registry);

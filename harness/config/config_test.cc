@@ -169,5 +169,24 @@ TEST(Config, EveryShippedExperimentIsValidAndSurvivesTheStore) {
   }
 }
 
+TEST(Config, FaultsSweepAndCombine) {
+  const Experiment experiment =
+      Parsed(R"({"solvers": "lm", "scenarios": {"generator": "ring", "faults": [
+    null, {"fault": ["slip", "parked+slip"], "slips": [1, 2]}, ["gnss", {"fault": "identity", "of": "loops"}],
+    {"label": "drift {factor}", "fault": "scale-bias", "factor": 2}]}})");
+  EXPECT_THAT(LabelsAlong(experiment, "fault"),
+              ElementsAre("none", "slip", "slip", "parked+slip", "parked+slip", "gnss+identity",
+                          "drift 2"));
+  EXPECT_THAT(LabelsAlong(experiment, "slips"), ElementsAre("", "1", "2", "1", "2", "", ""));
+  EXPECT_THAT(ShellLine(ReplayCommand(ParseManifest(FormatManifest(experiment)).TrialAt(4))),
+              HasSubstr("--faults parked+slip:slips=2 "));
+  const auto with = [](const std::string& faults) {
+    return Refusal(R"({"solvers": "lm", "scenarios": {"generator": "ring", "faults": )" + faults +
+                   "}}");
+  };
+  EXPECT_THAT(with(R"("slip+parkd")"), HasSubstr("did you mean 'parked'"));
+  EXPECT_THAT(with(R"({"fault": "slip", "keyframes": 3})"), HasSubstr("keyframes"));
+}
+
 }  // namespace
 }  // namespace pgo

@@ -157,8 +157,9 @@ class TableReader {
     value.digits = static_cast<int>(keys.Int("digits"));
     value.spread = keys.Bool("spread");
     value.any_cost = keys.Bool("any_cost");
-    if (value.statistic == "rate" && metric.kind != MetricKind::kRate) {
-      name->Fail("a rate needs a yes-or-no metric, such as success");
+    if (Holds({"rate", "failures"}, value.statistic) && metric.kind != MetricKind::kRate) {
+      name->Fail((value.statistic == "rate" ? "a rate" : value.statistic) +
+                 " needs a yes-or-no metric, such as success");
     }
     const bool paired = Holds({"difference", "ratio", "speedup"}, value.statistic);
     const ConfigNode* baseline = find("baseline");

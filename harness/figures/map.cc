@@ -1,5 +1,6 @@
 #include "pgobench/harness/figures/map.h"
 
+#include <cctype>
 #include <iterator>
 #include <numbers>
 
@@ -72,10 +73,11 @@ std::string StrokedPath(const Stroke& stroke, std::string_view path, std::string
 }
 
 std::string TrajectoryPath(const Stroke& stroke, const std::vector<MapSketch::Point>& points,
-                           const std::vector<int>& breaks, const MapCamera& camera) {
+                           const std::vector<int>& breaks, int first, int end,
+                           const MapCamera& camera) {
   std::string path;
-  for (int i = 0; i < std::ssize(points); ++i) {
-    const bool starts = i == 0 || std::ranges::binary_search(breaks, i);
+  for (int i = first; i < end; ++i) {
+    const bool starts = i == first || std::ranges::binary_search(breaks, i);
     AddToPath(starts ? 'M' : 'L', camera(points[i]), &path);
     if (starts) path += "h0";  // A pose with no odometry is still a dot.
   }
@@ -98,6 +100,7 @@ std::string LoopsPath(const MapSketch& sketch, int kind, const MapCamera& camera
 }
 
 LegendEntry StrokeEntry(const Stroke& stroke, std::string label) {
+  if (stroke.width >= kPriorDot) return {StrokedPath(stroke, "M12 0h0", ""), std::move(label)};
   return {StrokedPath(stroke, "M2 0H22", "M2 0h0M22 0h0"), std::move(label)};
 }
 
@@ -123,14 +126,37 @@ ViewAngles FirstView(const MapSketch& sketch) {
   return {-0.5, 0.42};
 }
 
+std::vector<PathLayer> PathLayers(const MapSketch& sketch) {
+  // All are dark, so that none is taken for a loop's colour.
+  constexpr std::array<std::string_view, 6> kColours = {
+      kTrajectoryStroke.colour, "#7b3294", "#a6761d", "#1f4fa3", "#3f6b1a", "#9e1030"};
+  const int points = sketch.points.size();
+  if (sketch.robots.empty()) return {{kTrajectoryStroke, "", 0, points}};
+  std::vector<PathLayer> layers;
+  for (const auto& [code, first] : sketch.robots) {
+    if (!layers.empty()) layers.back().end = first;
+    Stroke stroke = kTrajectoryStroke;
+    stroke.colour = kColours[layers.size() % kColours.size()];
+    const std::string name = std::isalpha(code) ? std::string(1, code) : std::to_string(code);
+    layers.push_back({stroke, "robot " + name, first, points});
+  }
+  return layers;
+}
+
 std::string MapSvg(const MapSketch& sketch, std::string_view title) {
   const MapCamera camera(sketch);
   std::string below;
   std::string above;
-  std::vector<LegendEntry> legend = {
-      StrokeEntry(kTrajectoryStroke, fmt::format("{} poses", sketch.poses))};
+  std::string paths;
+  std::vector<LegendEntry> legend;
+  for (const auto& [stroke, robot, first, end] : PathLayers(sketch)) {
+    paths += TrajectoryPath(stroke, sketch.points, sketch.breaks, first, end, camera);
+    legend.push_back(
+        StrokeEntry(stroke, robot.empty() ? fmt::format("{} poses", sketch.poses) : robot));
+  }
   if (!sketch.reference.empty()) {
-    below = TrajectoryPath(kReferenceStroke, sketch.reference, {}, camera);
+    below = TrajectoryPath(kReferenceStroke, sketch.reference, sketch.reference_breaks, 0,
+                           sketch.reference.size(), camera);
     legend.push_back(StrokeEntry(kReferenceStroke, std::string(kReferenceStroke.label)));
   }
   for (int kind = 0; kind < kLoopKinds; ++kind) {
@@ -141,10 +167,7 @@ std::string MapSvg(const MapSketch& sketch, std::string_view title) {
         StrokeEntry(stroke, fmt::format("{}: {}", stroke.label, sketch.loops[kind].count)));
   }
   const double bar = camera.bottom() + 20;
-  return SvgFigure(title,
-                   below + TrajectoryPath(kTrajectoryStroke, sketch.points, sketch.breaks, camera) +
-                       above + ScaleBar(camera, bar),
-                   bar + 8, legend);
+  return SvgFigure(title, below + paths + above + ScaleBar(camera, bar), bar + 8, legend);
 }
 
 }  // namespace pgo

@@ -12,7 +12,8 @@ namespace pgo {
 struct Pose;
 struct PoseGraph;
 
-// In the order of drawing, so that mistakes lie on top.
+// In the order of drawing, so that mistakes lie on top. Odometry and priors are drawn only where
+// they are rejected or false.
 enum class LoopKind {
   kKept,  // Of loops that nobody has labelled true or false.
   kTrueKept,
@@ -21,8 +22,14 @@ enum class LoopKind {
   kSuspect,
   kTrueRejected,
   kFalseKept,
+  kFalseOdometryRejected,
+  kOdometryRejected,  // True or unlabelled.
+  kFalseOdometryKept,
+  kFalsePriorRejected,
+  kPriorRejected,
+  kFalsePriorKept,
 };
-inline constexpr int kLoopKinds = 7;
+inline constexpr int kLoopKinds = 13;
 
 // What is known about a map besides its poses. Any of it may be left empty.
 struct MapMarks {
@@ -31,14 +38,22 @@ struct MapMarks {
   std::vector<int> suspects;    // Edge indices to draw as kSuspect.
   // Positions along the true trajectory, in the frame of the map.
   std::vector<std::array<double, 3>> reference;
+  std::vector<int> reference_breaks;  // Ascending positions at which another robot's path starts.
+  std::vector<double> prior_weights;  // Per prior. Empty: every prior is kept.
+  std::vector<bool> prior_is_false;
 };
 
 // A map reduced to what a picture shows.
 struct MapSketch {
   using Point = std::array<double, 3>;
   struct Loops {
-    std::vector<std::array<int, 2>> drawn;  // Indices of points.
+    std::vector<std::array<int, 2>> drawn;  // Indices of points. A prior has one point twice.
     std::int64_t count = 0;                 // Those not drawn included.
+  };
+
+  struct Robot {
+    int code = 0;   // The top byte of its ids.
+    int first = 0;  // Its first point.
   };
 
   int dims = 2;
@@ -47,6 +62,8 @@ struct MapSketch {
   std::vector<int> breaks;    // Ascending points that no odometry joins to the point before.
   std::vector<Point> reference;
   std::array<Loops, kLoopKinds> loops;
+  std::vector<int> reference_breaks;
+  std::vector<Robot> robots;  // Empty for a single robot.
 };
 
 // Keeps at most about `detail` poses, and a quarter as many loops of each kind, evenly spread.

@@ -38,24 +38,31 @@ class MapViewer {
     return points;
   }
 
+  // The points from first up to end, as lines that start anew at each break.
+  static split(points, breaks, first, end) {
+    const starts = [first, ...breaks.filter((point) => point > first && point < end), end];
+    return starts.slice(1).map((stop, i) => points.slice(starts[i], stop));
+  }
+
   // A layer is a stroke and its lines, each a list of points. The legend may hide it.
   show(map) {
     this.map = map;
     const points = MapViewer.unpack(map.points, map.resolution);
     const reference = MapViewer.unpack(map.reference, map.resolution);
     this.extent = points.concat(reference);
-    const starts = [0, ...map.breaks];
     const loops = map.loops.map(({kind, count, opacity, drawn}) => ({
       stroke: this.strokes.loops[kind], count, opacity,
       lines: drawn.map((ends) => ends.map((end) => points[end])),
     }));
     this.layers = [
-      ...(reference.length ? [{stroke: this.strokes.reference, lines: [reference]}] : []),
+      ...(reference.length ? [{
+        stroke: this.strokes.reference,
+        lines: MapViewer.split(reference, map.reference_breaks, 0, reference.length),
+      }] : []),
       ...loops.filter((layer) => !layer.stroke.ends),
-      {
-        stroke: this.strokes.trajectory, count: map.poses,
-        lines: starts.map((start, i) => points.slice(start, starts[i + 1])),
-      },
+      ...map.paths.map(({stroke, count, first, end}) => ({
+        stroke, count, lines: MapViewer.split(points, map.breaks, first, end),
+      })),
       ...loops.filter((layer) => layer.stroke.ends),
     ];
     this.reset();

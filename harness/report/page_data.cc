@@ -35,6 +35,13 @@ nlohmann::json PageMapJson(const MapSketch& map) {
                      {"opacity", LoopOpacity(some.drawn.size())},
                      {"drawn", some.drawn}});
   }
+  nlohmann::json paths = nlohmann::json::array();
+  for (const auto& [stroke, robot, first, end] : PathLayers(map)) {
+    nlohmann::json& path = paths.emplace_back();
+    path = {{"stroke", StrokeJson(stroke)}, {"first", first}, {"end", end}};
+    if (robot.empty()) path["count"] = map.poses;
+    if (!robot.empty()) path["stroke"]["label"] = robot;
+  }
   return {{"dims", map.dims},
           {"poses", map.poses},
           {"resolution", resolution},
@@ -43,6 +50,8 @@ nlohmann::json PageMapJson(const MapSketch& map) {
           {"points", PointSteps(map.points, resolution)},
           {"reference", PointSteps(map.reference, resolution)},
           {"breaks", map.breaks},
+          {"reference_breaks", map.reference_breaks},
+          {"paths", std::move(paths)},
           {"loops", std::move(loops)}};
 }
 
@@ -67,8 +76,7 @@ nlohmann::json PageTrialJson(const Run& run, const ShortNames& names, std::size_
 }  // namespace
 
 std::string PageData(const Run& run, const std::set<std::size_t>& trials) {
-  nlohmann::json strokes = {{"trajectory", StrokeJson(kTrajectoryStroke)},
-                            {"reference", StrokeJson(kReferenceStroke)}};
+  nlohmann::json strokes = {{"reference", StrokeJson(kReferenceStroke)}};
   for (const Stroke& stroke : kLoopStrokes) strokes["loops"].push_back(StrokeJson(stroke));
   const int detail = static_cast<int>(kMostPagePoses / std::max<std::size_t>(1, trials.size()));
   const ShortNames names(run.experiment);

@@ -5,18 +5,20 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <span>
 #include <stdexcept>
 
 #include "pgobench/generators/scenario.h"
 #include "pgobench/harness/figures/thinned.h"
-#include "pgobench/metrics/alignment.h"
-#include "pgobench/metrics/association.h"
+#include "pgobench/metrics/pieces.h"
 #include "pgobench/solvers/solution.h"
 
 namespace pgo {
 namespace {
 
-constexpr int kPictureVersion = 1;
+// Version 1 ends after the kinds of loops proper, and has no robots.
+constexpr int kPictureVersion = 2;
+constexpr int kKindsInVersion1 = 7;
 constexpr std::string_view kPictureDigits =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
@@ -31,6 +33,10 @@ struct PictureWriter {
   void Points(const std::vector<MapSketch::Point>& points, double resolution) {
     Integer(std::ssize(points));
     for (const std::int64_t step : PointSteps(points, resolution)) Integer(step);
+  }
+  void Indices(const std::vector<int>& indices) {
+    Integer(std::ssize(indices));
+    for (const int index : indices) Integer(index);
   }
 
   std::string text;
@@ -66,6 +72,11 @@ class PictureReader {
     }
     return points;
   }
+  std::vector<int> Indices(std::size_t end) {
+    std::vector<int> indices(Count());
+    for (int& index : indices) index = Below(end);
+    return indices;
+  }
 
  private:
   std::string_view text_;
@@ -88,8 +99,7 @@ std::string PackPicture(const Picture& picture) {
   writer.Real(resolution);
   writer.Points(map.points, resolution);
   writer.Points(map.reference, resolution);
-  writer.Integer(std::ssize(map.breaks));
-  for (const int point : map.breaks) writer.Integer(point);
+  writer.Indices(map.breaks);
   for (const MapSketch::Loops& loops : map.loops) {
     writer.Integer(loops.count);
     writer.Integer(std::ssize(loops.drawn));
@@ -97,41 +107,58 @@ std::string PackPicture(const Picture& picture) {
       for (const int point : ends) writer.Integer(point);
     }
   }
+  writer.Indices(map.reference_breaks);
+  writer.Integer(std::ssize(map.robots));
+  for (const auto& [code, first] : map.robots) {
+    writer.Integer(code);
+    writer.Integer(first);
+  }
   return std::move(writer.text);
 }
 
-MapSketch ReadPackedMap(PictureReader& reader) {
+MapSketch ReadPackedMap(PictureReader& reader, int version) {
   MapSketch map;
   map.dims = reader.Below(4);
   map.poses = reader.Integer();
   const double resolution = reader.Real();
   map.points = reader.Points(resolution);
   map.reference = reader.Points(resolution);
-  map.breaks.resize(reader.Count());
-  for (int& point : map.breaks) point = reader.Below(map.points.size());
-  for (MapSketch::Loops& loops : map.loops) {
+  map.breaks = reader.Indices(map.points.size());
+  for (MapSketch::Loops& loops :
+       std::span(map.loops).first(version == 1 ? kKindsInVersion1 : kLoopKinds)) {
     loops.count = reader.Integer();
     loops.drawn.resize(reader.Count());
     for (auto& ends : loops.drawn) {
       for (int& point : ends) point = reader.Below(map.points.size());
     }
   }
+  if (version == 1) return map;
+  map.reference_breaks = reader.Indices(map.reference.size());
+  map.robots.resize(reader.Count());
+  for (MapSketch::Robot& robot : map.robots)
+    robot = {reader.Below(256), reader.Below(map.points.size())};
   return map;
 }
 
 // The map moves onto the reference, so that all solvers' maps of one graph lie the same way.
 MapSketch SketchTrial(const Scenario& scenario, const Reference& reference,
                       const Solution& solution, int detail) {
-  MapMarks marks = {.weights = solution.weights, .is_false = scenario.is_false};
-  if (reference.empty()) return SketchMap(scenario.graph, solution.poses, marks, detail);
-  for (const Pose& pose : reference.poses) {
-    marks.reference.push_back({pose.translation.x(), pose.translation.y(), pose.translation.z()});
+  const PoseGraph& graph = scenario.graph;
+  MapMarks marks = {.weights = solution.weights,
+                    .is_false = scenario.is_false,
+                    .prior_weights = solution.prior_weights,
+                    .prior_is_false = scenario.prior_is_false};
+  const auto robot = [&](int known) { return RobotOf(graph.ids[reference.indices[known]]); };
+  for (int k = 0; k < std::ssize(reference.poses); ++k) {
+    const Eigen::Vector3d& place = reference.poses[k].translation;
+    marks.reference.push_back({place.x(), place.y(), place.z()});
+    if (k > 0 && robot(k) != robot(k - 1)) marks.reference_breaks.push_back(k);
   }
-  const Pose move = AlignmentTransform(
-      SelectPoses(solution.poses, reference.indices), reference.poses,
-      scenario.graph.group == Group::kSim3 ? Alignment::kSimilarity : Alignment::kRigid);
-  return SketchMap(scenario.graph, Transformed(IsFinite(move) ? move : Pose(), solution.poses),
-                   marks, detail);
+  const Poses aligned = AlignedByPiece(
+      solution.poses, PiecesWithout(graph, scenario.is_false, scenario.prior_is_false), reference,
+      NaturalAlignment(graph.group));
+  return SketchMap(graph, std::ranges::all_of(aligned, IsFinite) ? aligned : solution.poses, marks,
+                   detail);
 }
 
 }  // namespace
@@ -184,7 +211,8 @@ std::optional<Picture> UnpackPicture(std::string_view text, PictureParts parts) 
   if (text.empty()) return std::nullopt;
   try {
     PictureReader reader(text);
-    if (reader.Integer() != kPictureVersion) return std::nullopt;
+    const int version = reader.Below(kPictureVersion + 1);
+    if (version == 0) return std::nullopt;
     Picture picture;
     for (std::int64_t& count : picture.true_loops) count = reader.Integer();
     for (std::int64_t& count : picture.false_loops) count = reader.Integer();
@@ -192,7 +220,7 @@ std::optional<Picture> UnpackPicture(std::string_view text, PictureParts parts) 
     for (auto& point : picture.trace) {
       for (double& value : point) value = reader.Real();
     }
-    if (parts == PictureParts::kAll) picture.map = ReadPackedMap(reader);
+    if (parts == PictureParts::kAll) picture.map = ReadPackedMap(reader, version);
     return picture;
   } catch (const std::out_of_range&) {
     return std::nullopt;

@@ -71,5 +71,22 @@ TEST(TrialPicture, DamagedTextIsNoPicture) {
   EXPECT_FALSE(UnpackPicture(std::string(100, '?')));
 }
 
+TEST(TrialPicture, TellsRobotsApartAndShowsVerdictsOnOdometryAndPriors) {
+  PicturedTrial trial(Group::kSe2, 20);
+  PoseGraph& graph = trial.scenario.graph;
+  for (int k = 0; k < 20; ++k) graph.ids[k] += PoseId(k < 8 ? 'a' : 'b') << 56;
+  trial.solution.weights[3] = 0;
+  graph.priors = {{.pose = 5}, {.pose = 6}};
+  trial.scenario.prior_is_false = {false, true};
+  const MapSketch map = UnpackPicture(trial.Packed(1)).value().map;
+  const auto drawn = [&](LoopKind kind) { return map.loops[static_cast<int>(kind)].drawn; };
+  EXPECT_EQ(drawn(LoopKind::kOdometryRejected), (std::vector<std::array<int, 2>>{{3, 4}}));
+  EXPECT_EQ(drawn(LoopKind::kFalsePriorKept), (std::vector<std::array<int, 2>>{{6, 6}}));
+  EXPECT_EQ(map.reference_breaks, std::vector<int>{8});
+  ASSERT_EQ(map.robots.size(), 2);
+  EXPECT_EQ(map.robots[1].first, 8);
+  EXPECT_NE(MapSvg(map, "").find("robot b"), std::string::npos);
+}
+
 }  // namespace
 }  // namespace pgo

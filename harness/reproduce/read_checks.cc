@@ -159,7 +159,7 @@ class CheckReader {
     const PrintedNumber number = NumberOf(published);
     const std::string text = node.Words().at(0);
     if (text == "sampling") {
-      static const Strings kWithoutInterval = {"median", "min", "max", "sum", "count"};
+      static const Strings kWithoutInterval = {"median", "min", "max", "sum", "count", "failures"};
       for (const ValueSpec& value : check->ours.values) {
         if (std::ranges::count(kWithoutInterval, value.statistic) > 0) {
           node.Fail(fmt::format("the {} has no confidence interval", value.statistic));

@@ -15,6 +15,7 @@
 #include "pgobench/harness/store/keys.h"
 #include "pgobench/harness/store/store.h"
 #include "pgobench/harness/sweep/scenario_maker.h"
+#include "pgobench/harness/tables/table.h"
 #include "pgobench/solvers/workspace.h"
 
 namespace pgo {
@@ -268,6 +269,20 @@ TEST_F(Sweep, TheOptimumIsTheBestKnown) {
   const pgo::Run unlabelled = Go(R"("scenarios": "bovisa06", "solvers": "gn:max_iterations=1")");
   EXPECT_GT(ValueOf(unlabelled, 0, "ate"), 0);
   EXPECT_TRUE(std::isnan(ValueOf(unlabelled, 0, "success")));
+}
+
+TEST_F(Sweep, DoubtedOdometryMendsASlipOnTheSameGraph) {
+  const pgo::Run run = Go(R"(
+    "scenarios": {"generator": "manhattan", "poses": 200, "block": 2, "faults": "slip"},
+    "solvers": {"solver": "cauchy", "width": 3, "init": "chordal", "doubt_odometry": [false, true]},
+    "metrics": ["recall:of=odometry", "ate_oracle"],
+    "tables": {"name": "misses", "value": "near_oracle", "statistic": "failures"})");
+  EXPECT_EQ(ValueOf(run, 0, "ate_oracle"), ValueOf(run, 1, "ate_oracle"));
+  EXPECT_EQ(ValueOf(run, 0, "recall:of=odometry"), 0);
+  EXPECT_EQ(ValueOf(run, 1, "recall:of=odometry"), 1);
+  const Table table = ComputeTable(run, run.experiment.tables[0]);
+  EXPECT_EQ(table.At(0, 0).text, "1");
+  EXPECT_EQ(table.At(1, 0).text, "0");
 }
 
 }  // namespace

@@ -92,7 +92,8 @@ Cell CellMaker::Make(std::vector<std::uint32_t> trials) {
 
 Better CellMaker::better() const {
   if (value_.statistic == "count") return Better::kNeither;
-  if (value_.statistic != "speedup" || metric_better_ == Better::kNeither) return metric_better_;
+  const bool inverts = value_.statistic == "speedup" || value_.statistic == "failures";
+  if (!inverts || metric_better_ == Better::kNeither) return metric_better_;
   return metric_better_ == Better::kLower ? Better::kHigher : Better::kLower;
 }
 
@@ -142,6 +143,7 @@ Estimate CellMaker::Summarize(std::vector<double> samples) const {
   if (name == "max") return {std::ranges::max(samples)};
   if (name == "sum") return {std::accumulate(samples.begin(), samples.end(), 0.0)};
   if (name == "rate") return RateWithInterval(std::ranges::count(samples, 1.0), samples.size());
+  if (name == "failures") return {static_cast<double>(std::ranges::count(samples, 0.0))};
   if (name == "mean" || name == "difference") return MeanWithInterval(samples);
   if (name == "geomean" || !value_.baseline.empty()) return GeometricMeanWithInterval(samples);
   throw InputError(fmt::format("unknown statistic '{}'", name));

@@ -27,6 +27,7 @@ std::string StatisticInWords(const ValueSpec& value) {
       {"mean", {"mean", "95% interval"}},
       {"geomean", {"geometric mean", "95% interval"}},
       {"rate", {"share of the trials", "95% Wilson interval"}},
+      {"failures", {"trials that are a no or have no answer", ""}},
       {"min", {"minimum", ""}},
       {"max", {"maximum", ""}},
       {"sum", {"sum", ""}},
@@ -160,7 +161,9 @@ Strings TableNotes(const Run& run, const Table& table, const std::vector<std::ui
         return metric.spec.starts_with("success") ||
                (metric.uses_reference && !without_truth.empty());
       })) {
-    notes.emplace_back("The outlier-free optimum takes every loop in a file to be true.");
+    notes.emplace_back(
+        "The outlier-free optimum takes every loop in a file to be true, unless it is labelled "
+        "false.");
   }
   if (shows([](const MetricColumn& metric) { return metric.kind == MetricKind::kTiming; })) {
     const std::vector<std::uint32_t> timed = WithBaselines(run.experiment, table.spec, trials);

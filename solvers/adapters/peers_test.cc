@@ -103,11 +103,13 @@ TEST_P(Peer, ItsKernelsHaveOurWidths) {
 
 TEST(Gtsam, HasGncAndIsam2) {
   if (InstalledPeers().empty()) GTEST_SKIP() << "run `pgobench peers install`";
-  const Solution gnc =
-      Solve(test::GraphWithFalseLoop(Group::kSe3), {"gtsam:method=gnc", "odometry"});
-  ASSERT_TRUE(gnc.HasAnswer()) << gnc.reason;
-  EXPECT_LT(gnc.weights.back(), kRejectedBelow);
-  EXPECT_LE(std::ranges::count_if(gnc.weights, [](double weight) { return weight < 0.9; }), 3);
+  for (const std::string scheduler : {"linear", "superlinear"}) {
+    const Solution gnc = Solve(test::GraphWithFalseLoop(Group::kSe3),
+                               {"gtsam:method=gnc,scheduler=" + scheduler, "odometry"});
+    ASSERT_TRUE(gnc.HasAnswer()) << gnc.reason;
+    EXPECT_LT(gnc.weights.back(), kRejectedBelow);
+    EXPECT_LE(std::ranges::count_if(gnc.weights, [](double weight) { return weight < 0.9; }), 3);
+  }
 
   const auto graphs = test::AwkwardGraphs(Group::kSe3);
   for (const char* name : {"plain", "fixed poses", "two robots, a gap and a self-loop"}) {

@@ -128,7 +128,9 @@ void AddGtsam(SolverRegistry& registry) {
                  {"auto", "multifrontal_cholesky", "multifrontal_solver", "multifrontal_qr",
                   "sequential_cholesky"}),
       {"probability", 0.99, "With method=gnc: the chi-square quantile that bounds an inlier",
-       kPositive, 1 - 1e-12}};
+       kPositive, 1 - 1e-12},
+      PeerChoice("scheduler", "With method=gnc: how fast the surrogate tends to the loss",
+                 {"linear", "superlinear"})};
   Solver solver = PeerSolver(
       "gtsam", "GTSAM: batch solvers, robust losses, GNC and iSAM2 (pgobench peers install)",
       own +

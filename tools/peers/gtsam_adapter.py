@@ -125,6 +125,8 @@ def gnc(problem: Problem, clock: Stopwatch) -> tuple[Any, Json]:
     settings.setLossType(
         gtsam.GncLossType.GM if options["loss"] == "geman-mcclure" else gtsam.GncLossType.TLS
     )
+    if options["scheduler"] == "superlinear":
+        settings.setScheduler(gtsam.GncScheduler.SuperLinear)
     with clock:
         optimizer = gtsam.GncLMOptimizer(graph, start, settings)
         optimizer.setInlierCostThresholdsAtProbability(options["probability"])
