@@ -39,7 +39,8 @@ ConfigNode ComparisonConfig(const Options& options, const Registry& registry) {
   ConfigNode scenario{ConfigNode::Kind::kObject, "scenarios"};
   scenario.items = {
       ConfigNode::Of(options.Bool("merge") ? "files" : "graph", options.List("GRAPH"))};
-  CopyGivenFlags(options, NamesOf(ReadingKeys(), {"truth", "faults", "outliers"}), &scenario);
+  CopyGivenFlags(options, NamesOf(ReadingKeys(), {"truth", "labels", "faults", "outliers"}),
+                 &scenario);
 
   ConfigNode top{ConfigNode::Kind::kObject};
   top.items = {
@@ -83,6 +84,7 @@ void AddCompareCommand(Commands& commands) {
       {"init", Strings{}, "A start's or a solver's spec; by default, each solver's own start"},
       {"metric", Strings{}, "A metric's spec; by default, errors, success, cost and time"},
       {"truth", "", "A trajectory or graph file with the true poses"},
+      {"labels", "", "A CSV file that says which edges and priors are false"},
       {"merge", false, "The files form one graph"},
       {"out", "", "Keep the trials, tables and report in this folder"},
       {"jobs", 1, "Trials at a time; 1 keeps the timings fair, and 0 uses every core", 0, 1000}};

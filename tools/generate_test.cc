@@ -128,5 +128,35 @@ TEST(DatasetsCommand, ListsDescribesAndReportsWhatItCannotFetch) {
   EXPECT_EQ(datasets({"fetch", "rng"}).status, 2);
 }
 
+TEST_F(GenerateCommand, AFaultyGraphScoresTheSameFromItsFilesAsFromItsSpec) {
+  const Strings damage = {"--faults", "slip+gnss", "--outliers", "disguised:share=0.2"};
+  Strings words = {"circuit:poses=200", "--truth", folder_ / "truth.g2o", "--labels",
+                   folder_ / "labels.csv"};
+  words.insert(words.end(), damage.begin(), damage.end());
+  const auto made = Generate(words);
+  ASSERT_EQ(made.status, 0) << made.err;
+  EXPECT_THAT(made.err, testing::HasSubstr("1 false odometry edge; 20 priors, 3 false"));
+  EXPECT_THAT(folder_.Read("labels.csv"), testing::ContainsRegex("\n[0-9]+,[0-9]+0,,outlier\n"));
+
+  // The last row of the table, whose title names the scenario.
+  const auto scores = [&](Strings scenario) {
+    scenario.insert(scenario.begin(), "compare");
+    scenario.insert(scenario.end(), {"--solver", "dcs", "--metric", "ate_oracle", "--metric",
+                                     "recall", "--out", folder_ / "run"});
+    const std::string out = test::RunPgobench(scenario).out;
+    return out.substr(out.find("\ndcs"), out.find('\n', out.find("\ndcs") + 1) - out.find("\ndcs"));
+  };
+  Strings from_spec = damage;
+  from_spec.emplace_back("circuit:poses=200");
+  const Strings from_files = {folder_ / "graph.g2o", "--truth", folder_ / "truth.g2o", "--labels",
+                              folder_ / "labels.csv"};
+  const std::string expected = scores(from_spec);
+  EXPECT_EQ(scores(from_files), expected);
+  // The stored trial must not outlive its labels.
+  std::string labels = folder_.Read("labels.csv");
+  folder_.Write("labels.csv", labels.replace(labels.rfind("outlier"), 7, "inlier"));
+  EXPECT_NE(scores(from_files), expected);
+}
+
 }  // namespace
 }  // namespace pgo

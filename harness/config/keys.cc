@@ -24,7 +24,8 @@ const OptionSpecs& ScenarioKeys() {
       {"file", "", "A graph file"},
       {"files", Strings{}, "Several files that form one graph"},
       {"graph", "", "A file, dataset or generator, as `compare` takes them"},
-      {"truth", "", "A trajectory or graph file with the true poses"}};
+      {"truth", "", "A trajectory or graph file with the true poses"},
+      {"labels", "", "A CSV file that says which edges and priors are false"}};
   return keys;
 }
 

@@ -95,7 +95,8 @@ GraphOrigin AnyOrigin(const PartScope& scope, const ConfigNode& node) {
 std::vector<GraphOrigin> ReadOrigins(const PartScope& scope, const ConfigNode& entry) {
   std::vector<const ConfigNode*> given = MembersOf(entry);
   std::erase_if(given, [](const ConfigNode* member) {
-    return !Declares(ScenarioKeys(), member->key) || member->key == "truth";
+    return !Declares(ScenarioKeys(), member->key) || member->key == "truth" ||
+           member->key == "labels";
   });
   if (!entry.is_object()) given = {&entry};
   if (given.empty()) {
@@ -151,8 +152,11 @@ std::vector<Block> ExpandScenario(const PartScope& scope, const ConfigNode& entr
   if (entry.is_object()) entry.RequireMembers(valid);
   const std::vector<Damage> spoilings = ReadOutliers(scope, entry.Find("outliers"));
   const std::vector<Damage> faults = ReadFaults(scope, entry.Find("faults"));
-  const ConfigNode* truth = entry.Find("truth");
-  const std::string truth_path = truth ? InputPath(scope, *truth) : "";
+  const auto path_of = [&](const char* key) {
+    return entry.Find(key) ? InputPath(scope, *entry.Find(key)) : "";
+  };
+  const std::string truth_path = path_of("truth");
+  const std::string labels_path = path_of("labels");
   std::vector<Block> blocks;
   for (const GraphOrigin& origin : origins) {
     for (const Block& clean : CleanBlocks(origin, entry)) {
@@ -161,6 +165,7 @@ std::vector<Block> ExpandScenario(const PartScope& scope, const ConfigNode& entr
         for (const Damage& spoiling : spoilings) {
           Block& block = blocks.emplace_back(clean);
           block.spec.truth = truth_path;
+          block.spec.labels = labels_path;
           block.spec.faults = fault.spec;
           block.spec.outliers = spoiling.spec;
           Labels& labels = block.labels;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "pgobench/graph/cost.h"
+#include "pgobench/graph/io/labels.h"
 #include "pgobench/graph/io/read_graph.h"
 #include "pgobench/graph/io/trajectory.h"
 #include "pgobench/harness/catalogue/read_dataset.h"
@@ -68,6 +69,7 @@ Scenario LoadScenario(const ScenarioSpec& spec, std::uint64_t seed, Cost cost,
   } else {
     loaded = ReadGraph({spec.files.begin(), spec.files.end()}, reading, cost);
   }
+  if (!spec.labels.empty()) ReadLabels(spec.labels, &loaded);
   Scenario scenario{std::move(loaded.graph), std::move(loaded.truth), std::move(loaded.is_false),
                     std::move(loaded.prior_is_false)};
   notices->insert(notices->end(), loaded.notices.begin(), loaded.notices.end());
