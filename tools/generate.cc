@@ -7,12 +7,15 @@
 
 #include "pgobench/generators/outliers/vertigo_forms.h"
 #include "pgobench/graph/files.h"
+#include "pgobench/graph/io/graph_output.h"
+#include "pgobench/graph/io/open3d.h"
 #include "pgobench/graph/io/trajectory.h"
 #include "pgobench/graph/io/write_graph.h"
 #include "pgobench/harness/catalogue/catalogue.h"
 #include "pgobench/harness/registry.h"
 #include "pgobench/harness/sweep/scenario_maker.h"
 #include "pgobench/tools/command.h"
+#include "pgobench/tools/graph_argument.h"
 
 namespace pgo {
 namespace {
@@ -31,9 +34,10 @@ ScenarioSpec ScenarioToGenerate(const Options& options, const Registry& registry
   std::error_code ignored;
   if (words.size() > 1) {
     spec.files = words;
-  } else if (name == "dataset" || (!registry.generators.Find(name) &&
-                                   (FindDataset(first) || std::filesystem::exists(first, ignored) ||
-                                    name.find_first_of("/.") != std::string::npos))) {
+  } else if (name == "dataset" ||
+             (!registry.generators.Find(name) && (first == kStandardStream || FindDataset(first) ||
+                                                  std::filesystem::exists(first, ignored) ||
+                                                  name.find_first_of("/.") != std::string::npos))) {
     const Dataset* dataset = DatasetOfArgument(first);
     if (dataset) spec.dataset = dataset->name;
     if (!dataset) spec.files = words;
@@ -51,7 +55,9 @@ void RefuseClashingOutputs(const Options& options, const ScenarioSpec& spec) {
     std::error_code ignored;
     return std::filesystem::weakly_canonical(std::filesystem::absolute(file), ignored);
   };
-  for (const std::string& file : spec.files) users[place(file)] = "the input";
+  for (const std::string& file : spec.files) {
+    if (file != kStandardStream) users[place(file)] = "the input";
+  }
   for (const std::string key : {"out", "truth", "labels"}) {
     if (!options.Given(key)) continue;
     const std::string& file = options.String(key);
@@ -61,21 +67,27 @@ void RefuseClashingOutputs(const Options& options, const ScenarioSpec& spec) {
   }
 }
 
+std::string PlainGraphText(const PoseGraph& graph, const std::string& name) {
+  PrintNotices(CheckGraphOutput(graph, name));
+  return NamesOpen3dFile(name) ? FormatOpen3d(graph, graph.poses) : FormatGraph(graph);
+}
+
 std::string GeneratedGraphText(const PoseGraph& graph, const Options& options) {
   const std::string& form = options.String("form");
   if (form == "switchable") return FormatSwitchableGraph(graph, options.Real("xi"));
   if (form == "max-mixture") return FormatMaxMixtureGraph(graph, options.Real("null_scale"));
-  return FormatGraph(graph);
+  return PlainGraphText(graph, options.String("out"));
 }
 
-std::string TruthText(const PoseGraph& graph, const Reference& truth, TrajectoryFormat format) {
+std::string TruthText(const PoseGraph& graph, const Reference& truth, TrajectoryFormat format,
+                      const std::string& name) {
   if (format == TrajectoryFormat::kKitti && truth.poses.size() < graph.ids.size()) {
     throw InputError("the truth covers only some poses, and a KITTI file has no ids; use .tum");
   }
   PoseGraph vertices = MakeGraph(graph.group, truth.poses);
   std::ranges::transform(truth.indices, vertices.ids.begin(),
                          [&](int index) { return graph.ids[index]; });
-  if (format == TrajectoryFormat::kGraph) return FormatGraph(vertices);
+  if (format == TrajectoryFormat::kGraph) return PlainGraphText(vertices, name);
   return FormatTrajectory({.poses = truth.poses, .ids = vertices.ids}, format);
 }
 
@@ -153,8 +165,9 @@ int RunGenerate(const Options& options, const Registry& registry) {
   if (options.Given("truth")) {
     const bool known = !scenario.truth.empty();
     if (!known) fmt::print(stderr, "No ground truth: --truth gets the outlier-free optimum.\n");
-    texts["truth"] = TruthText(
-        scenario.graph, known ? scenario.truth : maker.StandIn(Cost::kDecoupled), truth_format);
+    texts["truth"] =
+        TruthText(scenario.graph, known ? scenario.truth : maker.StandIn(Cost::kDecoupled),
+                  truth_format, options.String("truth"));
   }
   if (options.Given("labels")) texts["labels"] = LabelsText(scenario);
   for (const auto& [key, text] : texts) WriteFileAtomically(options.String(key), text);
@@ -170,7 +183,7 @@ void AddGenerateCommand(Commands& commands) {
       {"faults", Strings(), "A fault, such as parked:keyframes=100; several apply in order"},
       {"outliers", std::string(), "An outlier policy, such as local-grouped:count=100"},
       {"seed", 1, "Of the scene, its noise, the faults, the outliers and their order", 0},
-      {"out", std::string(), "The graph, as g2o text"},
+      {"out", std::string(), "The graph, as g2o text or, if named .json, for Open3D"},
       {"truth", std::string(), "The true poses: .g2o, .tum, .kitti or .csv (EuRoC)"},
       {"labels", std::string(),
        "A CSV file that says of each edge and prior whether it is an outlier"},

@@ -34,7 +34,7 @@ LoadedGraph ReadGraphArgument(const Strings& arguments, const Options& options, 
                       "to another; `compare` takes several graphs",
                       argument));
     }
-    if (dataset != nullptr) return ReadDataset(*dataset, options, cost).loaded;
+    if (dataset != nullptr) return ReadDataset(*dataset, options, cost);
     paths.emplace_back(argument);
   }
   return ReadGraph(paths, options, cost);

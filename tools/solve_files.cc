@@ -168,7 +168,7 @@ TextSource SolveFiles::MapText(const std::string& path, const LoadedGraph& loade
   const TrajectoryFormat format = FormatOfExtension(path);
   if (format == TrajectoryFormat::kGraph) {
     keep = WithNeededLinks(path, loaded, poses, cost, std::move(keep));
-    if (NamesOpen3dFile(path)) return SourceOfText(FormatOpen3d(loaded, poses, cost, keep));
+    if (NamesOpen3dFile(path)) return SourceOfText(RewriteOpen3d(loaded, poses, cost, keep));
     return [&loaded, &poses, keep](const TextSink& sink) {
       StreamRewrittenGraph(loaded, poses, keep, sink);
     };

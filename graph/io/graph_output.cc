@@ -26,12 +26,10 @@ Strings Open3dLosses(const PoseGraph& graph, const std::string& name) {
   return notices;
 }
 
-// The marks that Open3D, JRL and Redwood files put on their edges.
-Strings G2oLosses(const LoadedGraph& loaded, const std::string& name) {
-  if (!loaded.source || loaded.source->keeps_text) return {};
-  PoseGraph read_back = loaded.graph;
+Strings G2oLosses(const PoseGraph& graph, const std::string& name) {
+  const std::vector<Edge>& edges = graph.edges;
+  PoseGraph read_back = graph;
   MarkOdometry(&read_back);
-  const std::vector<Edge>& edges = loaded.graph.edges;
   if (std::ranges::equal(edges, read_back.edges, {}, &Edge::trusted, &Edge::trusted)) return {};
   return {fmt::format(
       "{}: g2o text cannot mark which edges are trusted; read it with {}", name,
@@ -40,8 +38,13 @@ Strings G2oLosses(const LoadedGraph& loaded, const std::string& name) {
 
 }  // namespace
 
+Strings CheckGraphOutput(const PoseGraph& graph, const std::string& name) {
+  return NamesOpen3dFile(name) ? Open3dLosses(graph, name) : G2oLosses(graph, name);
+}
+
 Strings CheckGraphOutput(const LoadedGraph& loaded, const std::string& name) {
-  return NamesOpen3dFile(name) ? Open3dLosses(loaded.graph, name) : G2oLosses(loaded, name);
+  const bool is_own_text = !NamesOpen3dFile(name) && loaded.source && loaded.source->keeps_text;
+  return is_own_text ? Strings() : CheckGraphOutput(loaded.graph, name);
 }
 
 bool RewritingKeepsAll(const LoadedGraph& loaded, const std::string& name) {

@@ -9,6 +9,8 @@ namespace pgo {
 
 // A notice for each thing that the format has no place for. Throws InputError if it cannot hold
 // the graph at all.
+Strings CheckGraphOutput(const PoseGraph& graph, const std::string& name);
+// The same for a rewritten graph, which loses nothing if it is its own text.
 Strings CheckGraphOutput(const LoadedGraph& loaded, const std::string& name);
 
 // Whether the written graph would have all that its file had, and so may take that file's place.

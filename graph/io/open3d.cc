@@ -69,6 +69,25 @@ void AppendOpen3dEdge(const Edge& edge, double confidence, Cost cost, std::strin
   *out += '}';
 }
 
+std::string Open3dText(const PoseGraph& graph, const Poses& poses, Cost cost,
+                       const std::vector<double>& confidences) {
+  RequireOpen3dGroup(graph.group, "cannot write");
+  std::string out = Open3dHeading("PoseGraph") + ",\n\"nodes\": [";
+  const auto next_line = [&] { out += out.ends_with('[') ? "\n" : ",\n"; };
+  for (const Pose& pose : poses) {
+    next_line();
+    out += Open3dHeading("PoseGraphNode");
+    AppendTransform("pose", pose, &out);
+    out += '}';
+  }
+  out += "\n],\n\"edges\": [";
+  for (std::size_t k = 0; k < graph.edges.size(); ++k) {
+    next_line();
+    AppendOpen3dEdge(graph.edges[k], confidences[k], cost, &out);
+  }
+  return out + "\n]}\n";
+}
+
 }  // namespace
 
 void ParseOpen3d(const JsonField& document, RecordSink* sink) {
@@ -108,29 +127,22 @@ void RequireOpen3dGroup(Group group, std::string_view name) {
                   name, Name(group)));
 }
 
-std::string FormatOpen3d(const LoadedGraph& loaded, const Poses& poses, Cost cost,
-                         const KeptFactors& keep) {
-  RequireOpen3dGroup(loaded.graph.group, "cannot write");
-  std::string out = Open3dHeading("PoseGraph") + ",\n\"nodes\": [";
-  const auto next_line = [&] { out += out.ends_with('[') ? "\n" : ",\n"; };
-  for (const Pose& pose : poses) {
-    next_line();
-    out += Open3dHeading("PoseGraphNode");
-    AppendTransform("pose", pose, &out);
-    out += '}';
-  }
-  out += "\n],\n\"edges\": [";
+std::string FormatOpen3d(const PoseGraph& graph, const Poses& poses, Cost cost) {
+  return Open3dText(graph, poses, cost, std::vector<double>(graph.edges.size(), 1));
+}
+
+std::string RewriteOpen3d(const LoadedGraph& loaded, const Poses& poses, Cost cost,
+                          const KeptFactors& keep) {
+  std::vector<double> confidences;
   for (std::size_t k = 0; k < loaded.graph.edges.size(); ++k) {
     if (!keep.HasEdge(k)) continue;
-    const Edge& edge = loaded.graph.edges[k];
+    const GraphSource* source = loaded.source.get();
     // Open3D requires a confidence of 1 of an edge that is not uncertain.
-    const bool has_own = !edge.trusted && loaded.source && k < loaded.source->edge_records.size();
-    next_line();
-    AppendOpen3dEdge(
-        edge, has_own ? loaded.source->DetailsOf(loaded.source->edge_records[k]).confidence : 1,
-        cost, &out);
+    const bool has_own =
+        !loaded.graph.edges[k].trusted && source && k < source->edge_records.size();
+    confidences.push_back(has_own ? source->DetailsOf(source->edge_records[k]).confidence : 1);
   }
-  return out + "\n]}\n";
+  return Open3dText(KeepFactors(loaded.graph, keep), poses, cost, confidences);
 }
 
 }  // namespace pgo

@@ -16,7 +16,9 @@ void RequireOpen3dGroup(Group group, std::string_view name);
 
 // The nodes are the poses in the order of their ids, and the loops are the `uncertain` edges.
 // `cost` is the one that the graph's matrices are meant for.
-std::string FormatOpen3d(const LoadedGraph& loaded, const Poses& poses, Cost cost,
-                         const KeptFactors& keep = {});
+std::string FormatOpen3d(const PoseGraph& graph, const Poses& poses, Cost cost = Cost::kDecoupled);
+// The same with only some edges, which keep the `confidence` that they were read with.
+std::string RewriteOpen3d(const LoadedGraph& loaded, const Poses& poses, Cost cost,
+                          const KeptFactors& keep);
 
 }  // namespace pgo

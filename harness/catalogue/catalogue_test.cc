@@ -188,9 +188,8 @@ TEST_F(CatalogueData, TheCorrectRegistrationsGiveTheRoom) {
 
 TEST_F(CatalogueData, CubicleIsRepairedOnlyForACostThatNeedsIt) {
   const Dataset& cubicle = GetDataset("cubicle");
-  EXPECT_EQ(ReadDataset(cubicle).loaded.counts.repaired, 5021);
-  EXPECT_EQ(ReadDataset(cubicle, Options(ReadOptionSpecs()), Cost::kChordal).loaded.counts.repaired,
-            0);
+  EXPECT_EQ(ReadDataset(cubicle).counts.repaired, 5021);
+  EXPECT_EQ(ReadDataset(cubicle, Options(ReadOptionSpecs()), Cost::kChordal).counts.repaired, 0);
 }
 
 }  // namespace

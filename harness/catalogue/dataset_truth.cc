@@ -9,13 +9,13 @@
 namespace pgo {
 
 Trajectory TruthOfDataset(const Dataset& dataset, const Trajectory& estimate) {
-  const LoadedDataset read = ReadDataset(dataset);
+  const LoadedGraph read = ReadDataset(dataset);
   if (read.truth.empty())
     throw InputError(fmt::format("dataset '{}' has no ground truth", dataset.name));
   Trajectory truth{.poses = read.truth.poses, .format = TrajectoryFormat::kGraph};
   if (dataset.truth_format == "kitti-cameras" && !IsPlanar(estimate.poses))
     truth = ParseTrajectory(ObtainFile(dataset.truth_files.at(0)), TrajectoryFormat::kKitti);
-  for (const int pose : read.truth.indices) truth.ids.push_back(read.loaded.graph.ids[pose]);
+  for (const int pose : read.truth.indices) truth.ids.push_back(read.graph.ids[pose]);
   return truth;
 }
 

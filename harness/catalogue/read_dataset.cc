@@ -27,7 +27,7 @@ Options StatedRepairs(const Dataset& dataset, Cost cost) {
 
 }  // namespace
 
-LoadedDataset ReadDataset(const Dataset& dataset, const Options& options, Cost cost) {
+LoadedGraph ReadDataset(const Dataset& dataset, const Options& options, Cost cost) {
   LoadedGraph loaded = ParseGraph(ObtainFiles(dataset.graph_files),
                                   MergeReadOptions(StatedRepairs(dataset, cost), options), cost);
   const PoseGraph& graph = loaded.graph;
@@ -42,12 +42,11 @@ LoadedDataset ReadDataset(const Dataset& dataset, const Options& options, Cost c
     loaded.is_false.assign(graph.edges.size(), false);
   }
   if (!loaded.is_false.empty()) loaded.prior_is_false.resize(graph.priors.size());
-  Reference truth = loaded.truth;
-  return {std::move(loaded), std::move(truth)};
+  return loaded;
 }
 
 Scenario LoadDataset(const Dataset& dataset, Strings* notices) {
-  LoadedGraph loaded = ReadDataset(dataset).loaded;
+  LoadedGraph loaded = ReadDataset(dataset);
   if (notices != nullptr) {
     notices->insert(notices->end(), loaded.notices.begin(), loaded.notices.end());
   }

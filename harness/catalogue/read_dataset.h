@@ -5,15 +5,9 @@
 
 namespace pgo {
 
-struct LoadedDataset {
-  LoadedGraph loaded;
-  Reference truth;  // Empty where there is none.
-};
-
 // As LoadDataset, with the options for reading that are given in `options` laid over the dataset's
 // stated repairs. Under the chordal cost, those of matrices are not needed and not made.
-LoadedDataset ReadDataset(const Dataset& dataset,
-                          const Options& options = Options(ReadOptionSpecs()),
-                          Cost cost = Cost::kDecoupled);
+LoadedGraph ReadDataset(const Dataset& dataset, const Options& options = Options(ReadOptionSpecs()),
+                        Cost cost = Cost::kDecoupled);
 
 }  // namespace pgo

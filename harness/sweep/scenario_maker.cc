@@ -18,7 +18,8 @@ namespace {
 
 Reference ReadTruth(const std::string& path, const std::string& format, const PoseGraph& graph,
                     Strings* notices) {
-  const Trajectory truth = ReadTrajectory(path, ParseTrajectoryFormat(format));
+  const Trajectory truth =
+      ReadTrajectory(path, ParseTrajectoryFormat(format), TrajectoryRole::kReference);
   if (!truth.has_orientations)
     throw InputError(path +
                      ": a scenario's truth needs orientations; `eval` takes positions alone");
@@ -61,11 +62,7 @@ Scenario LoadScenario(const ScenarioSpec& spec, std::uint64_t seed, Cost cost,
               .prior_is_false = std::move(made.prior_is_false)};
     loaded.notices = ApplyGraphOptions(reading, &loaded.graph);
   } else if (!spec.dataset.empty()) {
-    const Dataset& dataset = GetDataset(spec.dataset);
-    auto read = ReadDataset(dataset, reading, cost);
-    loaded = std::move(read.loaded);
-    if (!read.truth.empty()) loaded.truth = std::move(read.truth);
-    if (!dataset.has_false_loops) loaded.is_false.resize(loaded.graph.edges.size());
+    loaded = ReadDataset(GetDataset(spec.dataset), reading, cost);
   } else {
     loaded = ReadGraph({spec.files.begin(), spec.files.end()}, reading, cost);
   }
