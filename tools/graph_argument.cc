@@ -40,6 +40,16 @@ LoadedGraph ReadGraphArgument(const Strings& arguments, const Options& options, 
   return ReadGraph(paths, options, cost);
 }
 
+Options LenientReading(const Options& given) {
+  Options lenient(ReadOptionSpecs());
+  lenient.Set("repair", "drop-coupling");
+  lenient.Set("skip_unknown", true);
+  lenient.Set("skip_malformed", true);
+  lenient.Set("separate_pieces", true);
+  lenient.Set("unused_vertices", "skip");
+  return MergeReadOptions(lenient, given);
+}
+
 void PrintNotices(const Strings& notices) {
   for (const std::string& notice : notices) fmt::print(stderr, "note: {}\n", notice);
 }

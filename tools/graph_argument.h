@@ -13,6 +13,8 @@ namespace pgo {
 OptionSpecs GraphArgumentOptions();
 // One catalogue name, or the files that together form the graph.
 LoadedGraph ReadGraphArgument(const Strings& arguments, const Options& options, Cost cost);
+// The given options, laid over those that go on past what `solve` would refuse, and count it.
+Options LenientReading(const Options& given);
 
 // To standard error.
 void PrintNotices(const Strings& notices);

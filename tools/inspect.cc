@@ -19,15 +19,6 @@ namespace {
 constexpr const char* kInspectingSolver = "consensus";
 constexpr std::array<const char*, 3> kGradeNames = {"fine", "unknown", "fault"};
 
-// What `solve` would refuse is a finding here, so reading goes on past it.
-Options LenientReading(const Options& given) {
-  Options lenient(ReadOptionSpecs());
-  lenient.Set("repair", "drop-coupling");
-  lenient.Set("skip_unknown", true);
-  lenient.Set("separate_pieces", true);
-  return MergeReadOptions(lenient, given);
-}
-
 InspectVerdict JudgeFile(const ReadCounts& counts) {
   Strings faults;
   const auto add = [&](int count, std::string_view noun, std::string_view plural,

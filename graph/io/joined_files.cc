@@ -25,7 +25,7 @@ std::vector<bool> FindSharedCopies(const GraphSource& source, const Records& rec
         z.translation.x(), z.translation.y(), z.translation.z(), z.rotation.x(),
         z.rotation.y(),    z.rotation.z(),    z.rotation.w(),    z.scale};
     numbers.insert(numbers.end(), records.MatrixOf(k).begin(), records.MatrixOf(k).end());
-    const Ids offsets = record.type->infix == Infix::kOffsets ? values.infix : Ids{};
+    const Ids offsets = record.type->HasSharedInfix() ? values.infix : Ids{};
     Copies& copies = factors[{values.ids, offsets, record.type, std::move(numbers)}];
     const std::pair owner(record.file, source.DetailsOf(k).arrival.value_or(Arrival{}).robot);
     if (owner != copies.owner) copies = {owner, 0, copies.kept};
@@ -50,8 +50,8 @@ void CheckChainsApart(const PoseGraph& graph, const GraphSource& source) {
     // A file of loops may well join a few neighbours.
     if (overlap.count < std::max(2, graph.size() / 10)) continue;
     source.Fail(overlap.first,
-                "an earlier file has other odometry between the same ids; if these are two robots, "
-                "give each its own ids, and if one, join the files");
+                "an earlier file has other odometry between the same ids; if these are two runs, "
+                "--sessions gives each file its own ids and frame, and if one, join the files");
   }
 }
 

@@ -3,7 +3,9 @@
 
 #include <fmt/format.h>
 
+#include "pgobench/graph/io/idle_records.h"
 #include "pgobench/graph/io/record_sink.h"
+#include "pgobench/graph/io/sessions.h"
 
 namespace pgo {
 namespace {
@@ -36,6 +38,13 @@ std::span<const RecordType> RecordTypes() {
       {"EDGE_SE3_XYZ_PRIOR", kPrior, kSe3, kXyz, kG2o, Infix::kOffsets},
       {"EDGE_SE3_PRIORXYZ", kPrior, kSe3, kXyz},
       {"EDGE_SE3_PRIORXY", kPrior, kSe3, kXy},
+      {"EDGE_SE3_PRIORQUAT", kPrior, kSe3, kOrientation},
+      {"EDGE_SE3_PRIORVEC", kPrior, kSe3, kDirections},
+      {"EDGE_SE3_PLANE", kPrior, kSe3, kPlane, kG2o, Infix::kPlane},
+      {"VERTEX_PLANE", kPlaneVertex, kSe3, kPlane},
+      // RTAB-Map's GPS fixes, and its sightings of a marker, whose id may follow the last pose's.
+      {"EDGE_POINTXYZ_PRIOR", kPrior, kSe3, kXyz},
+      {"EDGE_SE3", kEdge, kSe3, kQuaternion, kG2o, Infix::kNothing, Trust::kDoubted},
       // Ours, for the priors that g2o has no record for.
       {"EDGE_SE2_OFFSET_PRIOR", kPrior, kSe2, kPlanar, kG2o, Infix::kOffsets},
       {"EDGE_SIM3_PRIOR", kPrior, kSim3, kSim3Expmap, kG2o, Infix::kOffsets},
@@ -64,12 +73,10 @@ std::span<const RecordType> RecordTypes() {
       {"VERTEX_TAG", kAttachment},
       {"VERTEX_ELLIPSE", kAttachment},
 
-      {"VERTEX_XY", kLandmark},
-      {"VERTEX_TRACKXYZ", kLandmark},
-      {"VERTEX_PLANE", kLandmark},
+      {"VERTEX_XY", kPointVertex},
+      {"VERTEX_TRACKXYZ", kPointVertex},
       {"EDGE_SE2_XY", kLandmark},
       {"EDGE_SE3_TRACKXYZ", kLandmark},
-      {"EDGE_SE3_PLANE", kLandmark},
       {"LANDMARK", kLandmark},
       {"POINT3", kLandmark},
   };
@@ -85,11 +92,7 @@ const RecordType* FindRecordType(std::string_view tag) {
 
 std::string WhyRefused(const LineReader& line, const RecordType* type) {
   const std::string tag = Quoted(line[0]);
-  if (type != nullptr) {
-    return tag +
-           " is a landmark record, and only pose graphs can be solved; --skip-unknown "
-           "leaves the landmarks out";
-  }
+  if (type != nullptr) return WhyLandmarkIsRefused(line[0]);
   if (ToReal(line[0].substr(0, line[0].find(',')))) {
     return tag +
            " is a number where a record type such as EDGE_SE2 should be; is this a "
@@ -158,14 +161,21 @@ RecordValues ReadMixture(const LineReader& line, MatrixParser* matrices) {
   return values;
 }
 
-RecordValues ReadFactor(const LineReader& line, const RecordType& type, MatrixParser* matrices) {
+// With `lettered`, "b7" is pose 7 of the second session.
+PoseId PoseIdIn(const LineReader& line, int field, bool lettered) {
+  const std::optional<PoseId> id = lettered ? ToSessionId(line[field]) : std::nullopt;
+  return id ? *id : line.Id(field);
+}
+
+RecordValues ReadFactor(const LineReader& line, const RecordType& type, bool lettered,
+                        MatrixParser* matrices) {
   const int ids = type.role == Role::kEdge ? 2 : 1;
   const int infix = type.infix == Infix::kNothing ? 0 : type.infix == Infix::kOffsets ? ids : 1;
   const int pose = 1 + ids + infix;
   const int matrix = pose + FieldsOf(type.spelling);
   const int entries = type.MatrixDim() * (type.MatrixDim() + 1) / 2;
   RequireFields(line, matrix + entries, matrix);
-  RecordValues values{.ids = {line.Id(1), line.Id(ids)}};
+  RecordValues values{.ids = {PoseIdIn(line, 1, lettered), PoseIdIn(line, ids, lettered)}};
   if (type.infix == Infix::kWeight) {
     line.Real(pose - 1);
   } else if (infix > 0) {
@@ -176,7 +186,8 @@ RecordValues ReadFactor(const LineReader& line, const RecordType& type, MatrixPa
   return values;
 }
 
-RecordValues ReadValues(const LineReader& line, const RecordType& type, MatrixParser* matrices) {
+RecordValues ReadValues(const LineReader& line, const RecordType& type, bool lettered,
+                        MatrixParser* matrices) {
   const int pose_end = 2 + FieldsOf(type.spelling);
   switch (type.role) {
     case Role::kVertex:
@@ -193,9 +204,15 @@ RecordValues ReadValues(const LineReader& line, const RecordType& type, MatrixPa
     case Role::kEdge:
     case Role::kPrior:
       if (type.infix == Infix::kMixture) return ReadMixture(line, matrices);
-      if (type.dialect != Dialect::kSim3Quat) return ReadFactor(line, type, matrices);
+      if (type.dialect != Dialect::kSim3Quat) return ReadFactor(line, type, lettered, matrices);
       RequireFields(line, 10);
       return {.ids = {line.Id(8), line.Id(9)}, .pose = ReadPose(line, 1, type.spelling)};
+    case Role::kPlaneVertex:
+      RequireFields(line, pose_end + 3, pose_end);  // With or without a colour.
+      return {.ids = {line.Id(1), line.Id(1)}, .pose = ReadPose(line, 2, type.spelling)};
+    case Role::kPointVertex:
+      if (line.size() == 1) line.Fail("a vertex needs an id");
+      return {.ids = {line.Id(1), line.Id(1)}};
     case Role::kEquivalence:
       RequireFields(line, 3);
       return {.ids = {line.Id(1), line.Id(2)}};
@@ -221,14 +238,14 @@ void ParseLineRecords(LineReader line, RecordSink* sink) {
     if (type == nullptr || type->role == Role::kLandmark) {
       sink->SkipUnknown(Place(sink->file().name, line.number()), line[0], WhyRefused(line, type));
       if (line[0].starts_with("VERTEX") && line.size() > 1 && ToId(line[1])) {
-        records.skipped_vertices.insert(line.Id(1));
+        sink->Add(kPassedOver, {.ids = {line.Id(1), line.Id(1)}}, line.number(), line.record());
       }
       continue;
     }
     if (type->role == Role::kAttachment) continue;
     RecordValues values;
     try {
-      values = ReadValues(line, *type, &matrices);
+      values = ReadValues(line, *type, sink->has_sessions(), &matrices);
     } catch (const InputError& error) {
       // A decimal comma spoils every line, so skipping is no way on.
       sink->SkipMalformed(error, /*is_way_on=*/line.record().find(',') == std::string_view::npos);

@@ -168,7 +168,7 @@ Information MatrixReader::Read(int record) {
   const int full_dim = ResidualDim(type.group);
   if (records_->values[record].matrix_size == 0) {
     assumed_.Add(record);
-    return Padded(Information::Identity(type.MatrixDim()), full_dim);
+    return Padded(Information::Identity(type.MatrixDim()), type.IsPartial() ? 3 : full_dim);
   }
   const bool foreign = IsToroOrIsam(type);
   const Reading stated =
@@ -185,6 +185,8 @@ Information MatrixReader::Read(int record) {
     return PulledBack(information, SmallMatrix::Identity(full_dim, full_dim), type.group, cost_);
   }
   if (changed) Replace(record, information);
+  if (type.dialect == Dialect::kG2o && type.spelling == Spelling::kQuaternion)
+    quaternions_.Add(record);
   if (type.IsPositionOnly()) return Padded(information, full_dim);
   const bool rotation_first =
       type.dialect == Dialect::kExpmap || type.spelling == Spelling::kSim3Expmap;
@@ -199,6 +201,15 @@ void MatrixReader::Report(LoadedGraph* loaded) const {
         "{}: read the matrices as {}; the format does not say, and --matrices chooses another "
         "reading",
         source_->files[file].name, kReadingDescriptions[static_cast<int>(readings_[file])]));
+  }
+  if (quaternions_.count > 0) {
+    loaded->notices.push_back(
+        fmt::format("{}: read the rotations' information as {}",
+                    source_->files[source_->records[quaternions_.first].file].name,
+                    cost_ == Cost::kG2o ? "on half the angle, as g2o means it; GTSAM and Ceres "
+                                          "mean the full angle, as the other costs do"
+                                        : "on the full angle, as GTSAM and Ceres mean it; g2o "
+                                          "means half the angle, as --cost g2o does"));
   }
   assumed_.Report(*source_, "no information matrix, so the identity is used", "factor",
                   &loaded->notices);

@@ -15,7 +15,7 @@ class MatrixReader {
   MatrixReader(const Records& records, const Options& options, Cost cost, GraphSource* source);
 
   // Of the group's full size, for the residual that the record's own measurement defines. For an
-  // EXPMAP edge, that is the one in the world frame.
+  // EXPMAP edge, that is the one in the world frame. A partial prior's has its own three axes.
   Information Read(int record);
   // Says how the matrices were read, and what was assumed or repaired.
   void Report(LoadedGraph* loaded) const;
@@ -38,6 +38,7 @@ class MatrixReader {
   std::vector<Tally> guessed_;     // Per file.
   std::optional<std::pair<std::size_t, Reading>> last_read_;  // Where its numbers begin, and how.
   Information last_decoded_;
+  Tally quaternions_;  // Records whose matrix may be meant for the angle or for half of it.
   Tally assumed_;
   Tally rounded_;
   Tally repaired_;

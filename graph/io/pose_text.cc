@@ -8,6 +8,8 @@
 
 #include <fmt/format.h>
 
+#include "pgobench/graph/io/partial_priors.h"
+
 namespace pgo {
 namespace {
 
@@ -53,6 +55,23 @@ Pose Sim3Pose(const double* translation, const double* rotation, double log_scal
     throw InputError("these are not the Lie-algebra coordinates of a usable Sim(3) pose");
   }
   return pose;
+}
+
+double LengthOfDirection(const Eigen::Vector3d& direction) {
+  constexpr double kShortest = 1e-9;
+  if (direction.norm() < kShortest) throw InputError("a direction or normal has length zero");
+  return direction.norm();
+}
+
+Pose DirectionsPose(const Eigen::Vector3d& in_world, const Eigen::Vector3d& in_body) {
+  const Eigen::Vector3d unit = in_world / LengthOfDirection(in_world);
+  return {ShortestTurn(in_body / LengthOfDirection(in_body), unit), unit};
+}
+
+Pose PlanePose(const Eigen::Vector3d& normal, double offset) {
+  const double length = LengthOfDirection(normal);
+  return {ShortestTurn(Eigen::Vector3d::UnitZ(), normal / length),
+          -offset / length * (normal / length)};
 }
 
 // The trip through a quaternion moves an angle's last bit. If a short decimal gives this very
@@ -140,6 +159,12 @@ Pose PoseOfFields(const PoseFields& v, Spelling spelling) {
       return Sim3Pose(&v[3], v.data(), v[6]);
     case Spelling::kSim3Tangent:
       return Sim3Pose(v.data(), &v[3], v[6]);
+    case Spelling::kOrientation:
+      return {UnitQuaternion({v[0], v[1], v[2], v[3]})};
+    case Spelling::kDirections:
+      return DirectionsPose(position, {v[3], v[4], v[5]});
+    case Spelling::kPlane:
+      return PlanePose(position, v[3]);
     default:
       return {.translation = position};
   }

@@ -19,6 +19,13 @@ enum class Spelling {
   kMatrix,       // [R t], row by row
   kSim3Expmap,   // Lie-algebra coordinates: rotation, translation, log scale
   kSim3Tangent,  // The same, translation first
+  // Parts of a pose, which are only read.
+  kOrientation,  // qw qx qy qz
+  // A direction in the world, then in the body. As a pose: a rotation that takes the second to the
+  // first, with the first for its translation.
+  kDirections,
+  // a b c d, where ax + by + cz + d = 0. As a pose: a frame on the plane, whose z is the normal.
+  kPlane,
 };
 
 constexpr int FieldsOf(Spelling spelling) {
@@ -28,7 +35,11 @@ constexpr int FieldsOf(Spelling spelling) {
     case Spelling::kXyz:
     case Spelling::kPlanar:
       return 3;
+    case Spelling::kOrientation:
+    case Spelling::kPlane:
+      return 4;
     case Spelling::kEuler:
+    case Spelling::kDirections:
       return 6;
     case Spelling::kMatrix:
       return 12;

@@ -8,18 +8,14 @@
 
 #include "pgobench/graph/io/joined_files.h"
 #include "pgobench/graph/io/matrix_reader.h"
+#include "pgobench/graph/io/partial_priors.h"
 #include "pgobench/graph/io/placement.h"
 #include "pgobench/graph/io/records.h"
+#include "pgobench/graph/io/sessions.h"
 #include "pgobench/graph/prefault.h"
 
 namespace pgo {
 namespace {
-
-bool SameValue(const Pose& a, const Pose& b) {
-  return a.translation == b.translation && a.scale == b.scale &&
-         (a.rotation.coeffs() == b.rotation.coeffs() ||
-          a.rotation.coeffs() == -b.rotation.coeffs());
-}
 
 class GraphBuilder {
  public:
@@ -27,17 +23,23 @@ class GraphBuilder {
       : source_(*source),
         loaded_(*loaded),
         graph_(loaded->graph),
+        options_(options),
         cost_(cost),
         records_(ParseRecords(options, source, loaded)),
         matrices_(records_, options, cost, source) {}
 
-  void Build() {
+  // Returns the ids of the vertices that no factor names.
+  std::set<PoseId> Build() {
     graph_.group = source_.group;
     is_copy_ = FindSharedCopies(source_, records_);
     CollectIds();
     ForEach(Role::kVertex, &GraphBuilder::AddVertex);
     ForEach(Role::kOffset, &GraphBuilder::AddOffset);
     ForEach(Role::kEdge, &GraphBuilder::AddEdge);
+    if (options_.Bool("sessions")) {
+      joined_sessions_ =
+          JoinSessionFrames(options_.String("group") == Name(Group::kFourDof), &graph_);
+    }
     ForEach(Role::kPrior, &GraphBuilder::AddPrior);
     ForEach(Role::kFix, &GraphBuilder::AddFixed);
     ForEach(Role::kSwitch, &GraphBuilder::LinkSwitch);
@@ -54,6 +56,7 @@ class GraphBuilder {
     if (source_.files.size() > 1 && !any_vertex_) CheckChainsApart(graph_, source_);
     AddBenchmarkFacts();
     Report();
+    return records_.unused_poses;
   }
 
  private:
@@ -106,9 +109,15 @@ class GraphBuilder {
     const int pose = IndexOf(values.ids[0]);
     if (graph_.has_vertex[pose]) {
       if (SameValue(graph_.poses[pose], values.pose)) return;
-      source_.Fail(record, fmt::format("vertex {} already has another value, from {}; if these are "
-                                       "two robots, give each its own ids",
-                                       values.ids[0], source_.PlaceOf(vertex_records_[pose])));
+      const int first = vertex_records_[pose];
+      source_.Fail(
+          record,
+          fmt::format(
+              "vertex {} already has another value, from {}; {}", values.ids[0],
+              source_.PlaceOf(first),
+              source_.records[first].file == source_.records[record].file
+                  ? "if these are two robots, give each its own ids"
+                  : "if these are two runs, --sessions gives each file its own ids and frame"));
     }
     graph_.poses[pose] = values.pose;
     graph_.has_vertex[pose] = true;
@@ -182,7 +191,14 @@ class GraphBuilder {
                 .measurement = values.pose,
                 .information = matrices_.Read(record),
                 .position_only = type.IsPositionOnly()};
-    if (type.infix == Infix::kOffsets) {
+    if (type.spelling == Spelling::kOrientation) {
+      ReadAsOrientation(cost_, &prior);
+    } else if (type.spelling == Spelling::kDirections) {
+      ReadAsDirection(graph_.poses[prior.pose], cost_, &prior);
+    } else if (type.spelling == Spelling::kPlane) {
+      ReadAsPlane(records_.fixed_planes.at(values.infix[0]), graph_.poses[prior.pose], cost_,
+                  &prior);
+    } else if (type.infix == Infix::kOffsets) {
       const Pose& offset = Offset(record, values.infix[0]);
       if (!prior.position_only) {
         prior.offset = offset;
@@ -190,6 +206,7 @@ class GraphBuilder {
         unapplied_.Add(record);
       }
     }
+    if (type.IsPartial()) partial_.Add(record);
     source_.records[record].index = graph_.priors.size();
     source_.prior_records.push_back(record);
     graph_.priors.push_back(std::move(prior));
@@ -197,7 +214,9 @@ class GraphBuilder {
 
   void AddFixed(int record, const RecordValues& values) {
     const std::optional<int> pose = graph_.IndexOf(values.ids[0]);
-    if (!pose && records_.skipped_vertices.contains(values.ids[0])) return;
+    if (records_.unused_poses.contains(values.ids[0])) return;
+    if (!pose && records_.other_vertices.contains(values.ids[0])) return;
+    if (pose && joined_sessions_.contains(RobotOf(values.ids[0]))) return released_.Add(record);
     if (!pose)
       source_.Fail(record,
                    fmt::format("FIX names pose {}, which is not in the graph", values.ids[0]));
@@ -261,6 +280,14 @@ class GraphBuilder {
         source_,
         "as in g2o, EDGE_SE3_XYZ_PRIOR measures the body, and its sensor offset is not applied",
         "prior", notices);
+    partial_.Report(
+        source_,
+        "an orientation, direction or fixed plane is read as a prior on the pose, to first order",
+        "prior", notices);
+    if (options_.Bool("sessions")) DescribeSessions(source_, graph_, notices);
+    released_.Report(source_,
+                     "an edge places this session in another's frame, so its FIX is released",
+                     "pose", notices);
     equivalences_.Report(source_, "EQUIV measures nothing, so both poses are kept", "record",
                          notices);
     if (!edge_of_switch_.empty()) {
@@ -274,6 +301,7 @@ class GraphBuilder {
   GraphSource& source_;
   LoadedGraph& loaded_;
   PoseGraph& graph_;
+  const Options& options_;
   Cost cost_;
   Records records_;
   MatrixReader matrices_;
@@ -283,22 +311,29 @@ class GraphBuilder {
   std::map<std::uint64_t, int> offset_records_;
   std::map<std::pair<int, PoseId>, int> edge_of_switch_;  // By file and switch id.
   std::vector<bool> is_copy_;                             // Per record.
+  std::set<int> joined_sessions_;
   Tally shared_;
   Tally undefined_;
   Tally world_frame_;
   Tally unapplied_;
   Tally equivalences_;
+  Tally partial_;
+  Tally released_;
 };
 
-void CheckConnected(const Options& options, const GraphSource& source, LoadedGraph* loaded) {
-  const std::vector<GraphPiece> loose = LoosePieces(loaded->graph);
+void CheckConnected(const Options& options, const GraphSource& source,
+                    const std::set<PoseId>& unused_poses, LoadedGraph* loaded) {
+  std::vector<GraphPiece> loose = LoosePieces(loaded->graph);
+  std::erase_if(loose, [&](const GraphPiece& piece) {
+    return unused_poses.contains(loaded->graph.ids[piece.lowest]);
+  });
   if (loose.empty()) return;
   const std::string fault = fmt::format(
       "{}: the graph is not connected: no edge, FIX or priors place the piece of {} that starts at "
       "id {}{}",
       source.Names(), Counted(loose[0].poses, "pose"), loaded->graph.ids[loose[0].lowest],
       loose.size() == 1 ? "" : ", nor " + Counted(loose.size() - 1, "further piece"));
-  if (!options.Bool("separate_pieces")) {
+  if (!options.Bool("separate_pieces") && !options.Bool("sessions")) {
     throw InputError(fault +
                      "; add an edge, or solve each piece in its own frame with --separate-pieces");
   }
@@ -320,7 +355,7 @@ LoadedGraph ParseGraph(std::vector<TextFile> files, const Options& options, Cost
   const auto source = std::make_shared<GraphSource>();
   source->files = std::move(files);
   LoadedGraph loaded{.source = source};
-  GraphBuilder(options, cost, source.get(), &loaded).Build();
+  const std::set<PoseId> unused_poses = GraphBuilder(options, cost, source.get(), &loaded).Build();
   const std::size_t priors = loaded.graph.priors.size();
   try {
     for (std::string& notice : ApplyGraphOptions(options, &loaded.graph)) {
@@ -335,7 +370,7 @@ LoadedGraph ParseGraph(std::vector<TextFile> files, const Options& options, Cost
     loaded.prior_arrivals.clear();
     source->prior_records.clear();
   }
-  CheckConnected(options, *source, &loaded);
+  CheckConnected(options, *source, unused_poses, &loaded);
   return loaded;
 }
 

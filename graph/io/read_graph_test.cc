@@ -6,7 +6,7 @@
 #include <gmock/gmock.h>
 
 #include "pgobench/graph/cost.h"
-#include "pgobench/graph/io/pose_text.h"
+#include "pgobench/graph/io/testing.h"
 #include "pgobench/graph/io/write_graph.h"
 #include "pgobench/graph/testing.h"
 
@@ -19,49 +19,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::StartsWith;
-
-Options Reading(const std::string& values) {
-  Options options(ReadOptionSpecs());
-  if (values.empty()) return options;
-  for (const auto& [key, value] : ParseSpec("read:" + values).values) options.Parse(key, value);
-  return options;
-}
-
-LoadedGraph Parsed(const std::string& text, const std::string& options = "",
-                   Cost cost = Cost::kDecoupled) {
-  return ParseGraph({{"my.g2o", text}}, Reading(options), cost);
-}
-
-std::string GraphRefusal(const std::string& text, const std::string& options = "") {
-  try {
-    Parsed(text, options);
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "accepted";
-}
-
-std::string Spelled(const Pose& pose, Spelling spelling = Spelling::kQuaternion) {
-  std::string text;
-  AppendPose(pose, spelling, &text);
-  return text;
-}
-
-std::string Spelled(const Information& information) {
-  std::string text;
-  AppendReals(information.upper(), &text);
-  return text;
-}
-
-std::string PlanarEdge(PoseId from, PoseId to) {
-  return fmt::format("EDGE_SE2 {} {} 1 0 0.1 4 0 0 4 0 9\n", from, to);
-}
-
-std::vector<bool> Trusted(const PoseGraph& graph) {
-  std::vector<bool> trusted;
-  for (const Edge& edge : graph.edges) trusted.push_back(edge.trusted);
-  return trusted;
-}
 
 double CostOfVertices(const PoseGraph& graph, Cost cost) {
   return TotalCost(graph, cost, graph.poses);
@@ -137,6 +94,22 @@ TEST(ReadGraph, SkipsOnlyWhatIsAskedAndCountsIt) {
   EXPECT_EQ(loaded.counts.skipped_malformed, 1);
   EXPECT_EQ(loaded.graph.size(), 2);
   EXPECT_EQ(loaded.notices.size(), 2);
+}
+
+TEST(ReadGraph, SaysWhichAngleARotationsInformationIsTakenFor) {
+  const std::string edge = "EDGE_SE3:QUAT 0 1 1 0 0 0 0 0 1" + Spelled(Information::Identity(6));
+  EXPECT_THAT(Parsed(edge).notices,
+              ElementsAre(AllOf(HasSubstr("as on the full angle"), HasSubstr("--cost g2o"))));
+  EXPECT_THAT(Parsed(edge, "", Cost::kG2o).notices, ElementsAre(HasSubstr("as on half the angle")));
+  EXPECT_THAT(Parsed(PlanarEdge(0, 1)).notices, IsEmpty());
+}
+
+TEST(ReadGraph, DroppedPriorsStayInTheTextAsComments) {
+  const std::string graph = "VERTEX_SE2 0 0 0 0\nVERTEX_SE2 1 1 0 0\n" + PlanarEdge(0, 1);
+  const LoadedGraph loaded = Parsed(graph + "EDGE_PRIOR_SE2_XY 0 1 1 2 1 3\n", "drop_priors=true");
+  EXPECT_THAT(loaded.graph.priors, IsEmpty());
+  EXPECT_EQ(loaded.counts.dropped_priors, 1);
+  EXPECT_EQ(RewriteGraph(loaded, loaded.graph.poses), graph + "# EDGE_PRIOR_SE2_XY 0 1 1 2 1 3\n");
 }
 
 TEST(ReadGraph, ASkippedFloorPlaneMayBeFixed) {
@@ -372,7 +345,7 @@ TEST(WriteGraph, ReadsBackAsTheSameProblem) {
         {5, point, Information::FromDiagonal(position), offset, true}};
     const std::string text = FormatGraph(graph);
     const LoadedGraph back = Parsed(text);
-    EXPECT_THAT(back.notices, IsEmpty());
+    EXPECT_THAT(back.notices, testing::Each(HasSubstr("full angle")));
     EXPECT_EQ(back.graph.fixed, graph.fixed);
     EXPECT_NEAR(CostOfVertices(back.graph, Cost::kDecoupled),
                 CostOfVertices(graph, Cost::kDecoupled), 1e-8);
@@ -437,8 +410,10 @@ TEST(ReadGraph, ReadsThePublicGraphsQuirks) {
   const std::filesystem::path cubicle = *data / "se-sync/cubicle.g2o";
   EXPECT_THROW(ReadGraph({cubicle}), InputError);
   EXPECT_EQ(ReadGraph({cubicle}, Reading("repair=drop-coupling")).counts.repaired, 5021);
-  EXPECT_THAT(ReadGraph({cubicle}, Reading(""), Cost::kChordal).notices, IsEmpty());
-  EXPECT_THAT(ReadGraph({*data / "se-sync/parking-garage.g2o"}).notices, IsEmpty());
+  EXPECT_THAT(ReadGraph({cubicle}, Reading(""), Cost::kChordal).notices,
+              ElementsAre(HasSubstr("full angle")));
+  EXPECT_THAT(ReadGraph({*data / "se-sync/parking-garage.g2o"}).notices,
+              ElementsAre(HasSubstr("full angle")));
 
   // The two copies of CSAIL hold the same translation blocks, in the frames of their formats.
   const PoseGraph toro = ReadGraph({*data / "toro/CSAIL_P_toro.graph"}).graph;

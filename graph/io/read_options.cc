@@ -39,6 +39,15 @@ const OptionSpecs& ReadOptionSpecs() {
          .default_value = false,
          .help =
              "Accept a graph that is not connected, and solve each piece in a frame of its own"},
+        {.name = "unused_vertices",
+         .default_value = "auto",
+         .help = "What becomes of a vertex that no factor names. By default it is kept only under "
+                 "separate_pieces",
+         .choices = {"auto", "skip", "keep"}},
+        {.name = "sessions",
+         .default_value = false,
+         .help =
+             "Give each file its own ids and frame. An edge names pose 7 of the second file as b7"},
         {.name = "drop_priors", .default_value = false, .help = "Leave out every prior"},
         {.name = "odometry",
          .default_value = "neighbours",

@@ -14,7 +14,8 @@ RecordSink::RecordSink(const Options& options, GraphSource* source, Records* rec
       records_(*records),
       loaded_(*loaded),
       skip_unknown_(options.Bool("skip_unknown")),
-      skip_malformed_(options.Bool("skip_malformed")) {}
+      skip_malformed_(options.Bool("skip_malformed")),
+      has_sessions_(options.Bool("sessions")) {}
 
 void RecordSink::Add(const RecordType& type, const RecordValues& values, int line,
                      std::string_view text) {

@@ -18,6 +18,7 @@ class RecordSink {
   // Moves to the next of the source's files; false after the last.
   bool NextFile() { return ++file_ < source_.files.size(); }
   const TextFile& file() const { return source_.files[file_]; }
+  bool has_sessions() const { return has_sessions_; }
   Records& records() { return records_; }
 
   // A record that starts on this line. `text` is all of it, if it has just the one.
@@ -43,6 +44,7 @@ class RecordSink {
   LoadedGraph& loaded_;
   bool skip_unknown_;
   bool skip_malformed_;
+  bool has_sessions_;
   int file_ = -1;
   std::string first_unknown_;
   std::string first_malformed_;

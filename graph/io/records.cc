@@ -5,8 +5,10 @@
 
 #include <fmt/format.h>
 
+#include "pgobench/graph/io/idle_records.h"
 #include "pgobench/graph/io/json_field.h"
 #include "pgobench/graph/io/record_sink.h"
+#include "pgobench/graph/io/sessions.h"
 #include "pgobench/graph/prefault.h"
 
 namespace pgo {
@@ -60,6 +62,12 @@ void ParseFile(RecordSink* sink) {
 
 }  // namespace
 
+bool SameValue(const Pose& a, const Pose& b) {
+  return a.translation == b.translation && a.scale == b.scale &&
+         (a.rotation.coeffs() == b.rotation.coeffs() ||
+          a.rotation.coeffs() == -b.rotation.coeffs());
+}
+
 const RecordDetails& GraphSource::DetailsOf(int record) const {
   static const RecordDetails kNone;
   return records[record].details < 0 ? kNone : details[records[record].details];
@@ -110,8 +118,13 @@ Records ParseRecords(const Options& options, GraphSource* source, LoadedGraph* l
   ReserveAndMap(lines, &source->records);
   RecordSink sink(options, source, &records, loaded);
   while (sink.NextFile()) ParseFile(&sink);
+  if (sink.has_sessions()) GiveSessionsOwnIds(source, &records);
+  SettleLandmarks(source, &records, &sink, loaded);
   sink.Report();
   SetSourceGroup(loaded->notices, source);
+  const std::string& unused = options.String("unused_vertices");
+  SettleUnusedPoses(unused == "auto" ? options.Bool("separate_pieces") : unused == "keep", source,
+                    &records, &loaded->notices);
   return records;
 }
 

@@ -24,7 +24,10 @@ enum class Role {
   kSwitch,       // A Vertigo switch, or its prior. Solvers have switches of their own.
   kEquivalence,  // TORO's hint that two poses are close, which measures nothing.
   kAttachment,   // Data that constrains nothing.
-  kLandmark,
+  kLandmark,     // A sighting of one.
+  kPointVertex,  // A landmark's vertex, which constrains nothing until an edge names it.
+  kPlaneVertex,  // Likewise. If it is fixed, as hdl_graph_slam's floor is, its sightings are
+                 // priors.
 };
 
 // Whose conventions a record follows.
@@ -46,6 +49,7 @@ enum class Trust { kByIds, kDoubted, kCertain };
 enum class Infix {
   kNothing,
   kOffsets,  // A parameter id for each pose.
+  kPlane,    // The id of the plane that a prior sights.
   kSwitch,
   kWeight,   // Of a max-mixture's null hypothesis.
   kMixture,  // Two whole components.
@@ -61,13 +65,25 @@ struct RecordType {
   Trust trust = Trust::kByIds;
 
   bool IsPositionOnly() const { return spelling == Spelling::kXy || spelling == Spelling::kXyz; }
-  int MatrixDim() const { return IsPositionOnly() ? FieldsOf(spelling) : ResidualDim(group); }
+  // Whether it measures an orientation, a direction or a plane.
+  bool IsPartial() const {
+    return spelling == Spelling::kOrientation || spelling == Spelling::kDirections ||
+           spelling == Spelling::kPlane;
+  }
+  int MatrixDim() const {
+    return IsPositionOnly() ? FieldsOf(spelling) : IsPartial() ? 3 : ResidualDim(group);
+  }
   // Vertigo's loop records say that an edge may be false, whichever poses it joins.
   bool IsDoubtful() const {
-    return trust == Trust::kDoubted || (infix != Infix::kNothing && infix != Infix::kOffsets);
+    return trust == Trust::kDoubted || (infix != Infix::kNothing && !HasSharedInfix());
   }
+  // Whether the infix holds ids that the whole graph shares.
+  bool HasSharedInfix() const { return infix == Infix::kOffsets || infix == Infix::kPlane; }
   bool IsFactor() const { return role == Role::kEdge || role == Role::kPrior; }
 };
+
+// What a record becomes when reading passes over it. Its text stays in a written graph.
+inline constexpr RecordType kPassedOver{"", Role::kAttachment};
 
 // Where a record stands, and what the graph made of it.
 struct SourceRecord {
@@ -118,13 +134,18 @@ struct RecordValues {
 struct Records {
   std::vector<RecordValues> values;  // One per GraphSource::records. A FIX has one for each id.
   std::vector<double> numbers;
-  std::set<PoseId> skipped_vertices;  // Such as landmarks, which a FIX may name.
+  std::set<PoseId> other_vertices;  // Landmarks, planes and unknown ones, which a FIX may name.
+  std::set<PoseId> unused_poses;    // Those that no factor names.
+  std::map<PoseId, Pose> fixed_planes;
   std::map<PoseId, Pose> truth;
 
   std::span<const double> MatrixOf(int record) const {
     return std::span(numbers).subspan(values[record].matrix_begin, values[record].matrix_size);
   }
 };
+
+// Whether two records spell the very same pose.
+bool SameValue(const Pose& a, const Pose& b);
 
 // Fills in the source's records and group, and notes what was skipped.
 Records ParseRecords(const Options& options, GraphSource* source, LoadedGraph* loaded);

@@ -185,8 +185,9 @@ class SourceRewriter {
 
   bool IsLeftOut(const SourceRecord& record) const {
     const Role role = record.type->role;
-    if (role == Role::kFix || role == Role::kEquivalence) return false;
-    if (record.index < 0) return role != Role::kSwitch;
+    if (record.index < 0) {  // A repeat, or a record that is no part of the graph.
+      return role == Role::kVertex || role == Role::kOffset || record.type->IsFactor();
+    }
     if (role == Role::kPrior) return !keep_.HasPrior(record.index);
     return (role == Role::kEdge || role == Role::kSwitch) && !keep_.HasEdge(record.index);
   }
@@ -224,7 +225,8 @@ class SourceRewriter {
     } else if (type.role == Role::kPrior && !stays) {
       writer_.Factor(graph_.priors[record.index], out);
     } else {
-      if (type.role == Role::kEquivalence) *out += "# ";
+      // An unused vertex cannot stay among those of another group.
+      if (type.role == Role::kEquivalence || (&type == &kPassedOver && !same_group_)) *out += "# ";
       *out += record.replacement < 0 ? record.text : source_.replacements[record.replacement];
     }
   }
