@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "pgobench/graph/io/open3d.h"
 #include "pgobench/graph/io/write_graph.h"
 
 namespace {
@@ -11,6 +12,8 @@ pgo::Options OptionsOfByte(std::uint8_t byte) {
   pgo::Options options(pgo::ReadOptionSpecs());
   for (const char* flag : {"skip_unknown", "skip_malformed", "separate_pieces"})
     options.Set(flag, byte % 2 == 1);
+  options.Set("sessions", byte / 2 % 4 == 3);
+  options.Set("drop_priors", byte / 8 % 4 == 3);
   for (const char* name : {"repair", "matrices", "group"}) {
     const pgo::Strings& choices = options.SpecOf(name).choices;
     if (byte >= 64) options.Set(name, choices[byte % choices.size()]);
@@ -25,7 +28,13 @@ bool IsSound(const pgo::PoseGraph& graph) {
            edge.information.dim() == ResidualDim(graph.group) &&
            edge.information.Matrix().allFinite();
   };
-  return std::ranges::is_sorted(graph.ids) && std::ranges::all_of(graph.poses, pgo::IsFinite) &&
+  const auto sound_prior = [&](const pgo::Prior& prior) {
+    return in_graph(prior.pose) && IsFinite(prior.measurement) &&
+           prior.information.dim() == ResidualDim(graph.group) &&
+           prior.information.Matrix().allFinite();
+  };
+  return std::ranges::all_of(graph.priors, sound_prior) && std::ranges::is_sorted(graph.ids) &&
+         std::ranges::all_of(graph.poses, pgo::IsFinite) &&
          std::ranges::all_of(graph.edges, sound_edge) && std::ranges::all_of(graph.fixed, in_graph);
 }
 
@@ -41,6 +50,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const pgo::LoadedGraph loaded = pgo::ParseGraph(files, OptionsOfByte(data[0]));
     const pgo::PoseGraph& graph = loaded.graph;
     if (!IsSound(graph)) std::abort();
+    if (!loaded.is_false.empty() && loaded.is_false.size() != graph.edges.size()) std::abort();
     // A conversion may carry a number past the limit, so this reading may refuse too.
     for (const std::string& written : {RewriteGraph(loaded, graph.poses), FormatGraph(graph)}) {
       pgo::Options options = OptionsOfByte(data[0] % 2);
@@ -52,6 +62,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         std::abort();
       }
     }
+    const pgo::PoseGraph from_json =
+        pgo::ParseGraph({{"json", RewriteOpen3d(loaded, graph.poses, pgo::Cost::kDecoupled, {})}})
+            .graph;
+    if (from_json.size() != graph.size() || from_json.edges.size() != graph.edges.size())
+      std::abort();
   } catch (const pgo::InputError&) {
     return 0;
   }
