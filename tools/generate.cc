@@ -62,6 +62,9 @@ void RefuseClashingOutputs(const Options& options, const ScenarioSpec& spec) {
     if (!options.Given(key)) continue;
     const std::string& file = options.String(key);
     if (file.empty()) throw InputError(fmt::format("--{} needs a file name", key));
+    if (file == kStandardStream && options.Bool("json")) {
+      throw InputError(fmt::format("--json and --{} - would share standard output", key));
+    }
     const auto [user, fresh] = users.emplace(place(file), "--" + key);
     if (!fresh) throw InputError(fmt::format("--{} and {} are one file", key, user->second));
   }

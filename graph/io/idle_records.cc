@@ -18,6 +18,7 @@ void SettleLandmarks(GraphSource* source, Records* records, RecordSink* sink, Lo
   std::vector<int> priors;
   for (int k = 0; k < source->records.size(); ++k) {
     const Role role = source->records[k].type->role;
+    if (role == Role::kVertex || role == Role::kEdge) continue;
     const PoseId id = records->values[k].ids[0];
     const bool is_landmark = role == Role::kPointVertex || role == Role::kPlaneVertex;
     if (is_landmark) vertices.push_back(k);
@@ -42,7 +43,8 @@ void SettleLandmarks(GraphSource* source, Records* records, RecordSink* sink, Lo
     const RecordValues& values = records->values[k];
     const bool on_free_plane =
         type.infix == Infix::kPlane && !records->fixed_planes.contains(values.infix[0]);
-    if (!on_free_plane && !records->other_vertices.contains(values.ids[0])) continue;
+    const bool on_point = type.IsPositionOnly() && records->other_vertices.contains(values.ids[0]);
+    if (!on_free_plane && !on_point) continue;
     sink->SkipUnknown(source->PlaceOf(k), type.tag,
                       WhyLandmarkIsRefused(type.tag) +
                           (on_free_plane ? ", and a plane that has a FIX is read" : ""));
@@ -81,7 +83,8 @@ void SettleUnusedPoses(bool keep, GraphSource* source, Records* records, Strings
     if (!source->records[k].type->IsFactor()) continue;
     for (const PoseId id : records->values[k].ids) named[place_of(id)] = true;
   }
-  named.back() = true;
+  named.back() = true;  // Stands for every id that has no vertex.
+  if (std::find(named.begin(), named.end(), false) == named.end()) return;
   Tally unused;
   for (int k = 0; k < source->records.size(); ++k) {
     const PoseId id = records->values[k].ids[0];

@@ -63,7 +63,7 @@ TEST(Jrl, ReadsTheGraphWithItsTruthLabelsAndTimes) {
   std::string cbor;
   json::to_cbor(TwoRobots(), cbor);
   for (const std::string& bytes :
-       {TwoRobots().dump(), "\xEF\xBB\xBF\r\n" + TwoRobots().dump(2), cbor}) {
+       {TwoRobots().dump(), "\xEF\xBB\xBF// Mine\r\n" + TwoRobots().dump(2), cbor}) {
     const LoadedGraph loaded = Parsed(bytes);
     const PoseGraph& graph = loaded.graph;
     ASSERT_THAT(graph.ids, ElementsAre(kA0, kA0 + 1, kB0, kB0 + 1));

@@ -61,9 +61,14 @@ bool IsUsableNumber(const Json& value) {
 }  // namespace
 
 bool LooksLikeJson(std::string_view bytes) {
+  if (StartsCborMap(bytes)) return true;
   if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
-  const std::size_t first = bytes.find_first_not_of(" \t\r\n");
-  return StartsCborMap(bytes) || (first != std::string_view::npos && bytes[first] == '{');
+  constexpr std::string_view kBlanks = " \t\r\n";
+  std::size_t first = bytes.find_first_not_of(kBlanks);
+  while (first != std::string_view::npos && bytes.substr(first).starts_with("//")) {
+    first = bytes.find_first_not_of(kBlanks, bytes.find('\n', first));
+  }
+  return first != std::string_view::npos && bytes[first] == '{';
 }
 
 JsonField::JsonField(std::shared_ptr<const Json> value, const TextFile* file, std::string path)

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "pgobench/graph/io/definiteness.h"
 #include "pgobench/graph/io/matrix_reader.h"
 #include "pgobench/graph/lie.h"
 
@@ -62,6 +63,19 @@ void ReadAsPlane(const Pose& plane, const Pose& guess, Cost cost, Prior* prior) 
   by_turn.row(1) = -east;
   by_position.row(2) = -in_body;
   WeighPartial(by_position, by_turn, cost, prior);
+}
+
+Prior SplitOffHeight(const Pose& plane, Prior* on_plane) {
+  const Eigen::Vector3d normal = plane.rotation * Eigen::Vector3d::UnitZ();
+  SmallMatrix tilt = Uncoupled(on_plane->information, 3).Matrix();
+  SmallMatrix height = SmallMatrix::Zero(6, 6);
+  height.topLeftCorner<3, 3>() = tilt.topLeftCorner<3, 3>().trace() * normal * normal.transpose();
+  tilt.topLeftCorner<3, 3>().setZero();
+  on_plane->information = Information::FromMatrix(tilt);
+  return {.pose = on_plane->pose,
+          .measurement = {.translation = on_plane->measurement.translation},
+          .information = Information::FromMatrix(height),
+          .position_only = true};
 }
 
 }  // namespace pgo

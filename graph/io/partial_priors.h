@@ -16,6 +16,10 @@ void ReadAsDirection(const Pose& guess, Cost cost, Prior* prior);
 // EDGE_SE3_PLANE: the azimuth and elevation of one normal seen from the other, and the difference
 // of the two distances.
 void ReadAsPlane(const Pose& plane, const Pose& guess, Cost cost, Prior* prior);
+// Takes the height out of such a prior, as a prior on the position. The log cost needs that, as it
+// would mix the tilt with the free way along the plane; so does the chordal cost, which would
+// ignore the height. Any information that couples height and tilt is lost.
+Prior SplitOffHeight(const Pose& plane, Prior* on_plane);
 
 // The least rotation that takes one unit vector to another.
 Rotation ShortestTurn(const Eigen::Vector3d& from, const Eigen::Vector3d& to);

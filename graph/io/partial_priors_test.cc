@@ -2,7 +2,9 @@
 #include <gmock/gmock.h>
 
 #include "pgobench/graph/cost.h"
+#include "pgobench/graph/io/definiteness.h"
 #include "pgobench/graph/io/testing.h"
+#include "pgobench/graph/io/write_graph.h"
 #include "pgobench/graph/testing.h"
 
 namespace pgo {
@@ -20,15 +22,16 @@ std::string SpelledNumbers(std::initializer_list<double> numbers) {
 template <class Error>
 void ExpectFirstOrder(const std::string& record, const Pose& pose, std::mt19937& engine,
                       const Error& error) {
-  const Information information = test::RandomInformation(3, 1, engine);
+  const Information coupled = test::RandomInformation(3, 1, engine);
   for (const Cost cost : {Cost::kDecoupled, Cost::kLog, Cost::kG2o}) {
+    const Information information = cost == Cost::kLog ? Uncoupled(coupled, 2) : coupled;
     const Pose near = pose * test::RandomPose(Group::kSe3, 1e-6, engine);
     const std::string vertex = "VERTEX_SE3:QUAT 0" + Spelled(near) + "\n";
-    const Prior prior = Parsed(vertex + record + Spelled(information), "", cost).graph.priors.at(0);
+    const PoseGraph graph = Parsed(vertex + record + Spelled(information), "", cost).graph;
     const Pose moved = pose * test::RandomPose(Group::kSe3, 1e-5, engine);
     const Vector3d e = error(moved);
     const double theirs = e.dot(information.Matrix().lazyProduct(e));
-    EXPECT_NEAR(Chi2(Group::kSe3, cost, prior, moved), theirs, 2e-3 * theirs) << record;
+    EXPECT_NEAR(TotalCost(graph, cost, {moved}), theirs, 2e-3 * theirs) << record;
   }
 }
 
@@ -63,17 +66,31 @@ TEST(PartialPriors, CostWhatTheirRecordsDo) {
   }
 }
 
+// The sensor hangs upside down, 2 m above the floor, and its vertex is upright.
+constexpr const char* kHangingSensor =
+    "VERTEX_SE3:QUAT 0 0 0 0 0 0 0 1\nVERTEX_PLANE 5 0 0 1 0 1 1 1\nFIX 5\nEDGE_SE3_PLANE 0 5 0 0 "
+    "-1 2\n";
+
 TEST(PartialPriors, AFloorLeavesTheHeadingAndTheWayAlongItFree) {
-  // The sensor hangs upside down, 2 m above the floor, and its vertex is upright.
-  const Prior prior = Parsed(
-                          "VERTEX_SE3:QUAT 0 0 0 0 0 0 0 1\nVERTEX_PLANE 5 0 0 1 0 1 1 1\nFIX 5\n"
-                          "EDGE_SE3_PLANE 0 5 0 0 -1 2")
-                          .graph.priors.at(0);
-  EXPECT_EQ(prior.information.rank(), 3);
-  EXPECT_NEAR(Chi2(Group::kSe3, Cost::kDecoupled, prior, {FromEuler(M_PI, 0, 2), {30, -40, 2}}), 0,
-              1e-20);
-  EXPECT_NEAR(Chi2(Group::kSe3, Cost::kDecoupled, prior, {FromEuler(M_PI, 0, 2), {30, -40, 5}}), 9,
-              1e-12);
+  for (const Cost cost : {Cost::kDecoupled, Cost::kLog, Cost::kG2o, Cost::kChordal}) {
+    const PoseGraph graph = Parsed(kHangingSensor, "", cost).graph;
+    const auto cost_at = [&](double roll, const Vector3d& position) {
+      return TotalCost(graph, cost, {{FromEuler(roll, 0, 2), position}});
+    };
+    EXPECT_NEAR(cost_at(M_PI, {30, -40, 2}), 0, 1e-20);
+    EXPECT_NEAR(cost_at(M_PI, {30, -40, 5}), 9, 1e-12);
+    EXPECT_NEAR(cost_at(3, {30, -40, 2}), cost_at(3, {0, 0, 2}), 1e-12);
+  }
+}
+
+TEST(PartialPriors, ASightingThatBecameTwoPriorsIsWrittenWholeOrInPart) {
+  const LoadedGraph loaded = Parsed(kHangingSensor, "", Cost::kLog);
+  EXPECT_EQ(RewriteGraph(loaded, loaded.graph.poses), kHangingSensor);
+  const PoseGraph part =
+      Parsed(RewriteGraph(loaded, loaded.graph.poses, {.priors = {true, false}})).graph;
+  ASSERT_EQ(part.priors.size(), 1);
+  EXPECT_TRUE(part.priors[0].position_only);
+  EXPECT_EQ(part.priors[0].measurement.translation.z(), 2);
 }
 
 }  // namespace

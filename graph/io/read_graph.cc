@@ -191,13 +191,16 @@ class GraphBuilder {
                 .measurement = values.pose,
                 .information = matrices_.Read(record),
                 .position_only = type.IsPositionOnly()};
+    source_.records[record].index = graph_.priors.size();
     if (type.spelling == Spelling::kOrientation) {
       ReadAsOrientation(cost_, &prior);
     } else if (type.spelling == Spelling::kDirections) {
       ReadAsDirection(graph_.poses[prior.pose], cost_, &prior);
     } else if (type.spelling == Spelling::kPlane) {
-      ReadAsPlane(records_.fixed_planes.at(values.infix[0]), graph_.poses[prior.pose], cost_,
-                  &prior);
+      const Pose& plane = records_.fixed_planes.at(values.infix[0]);
+      ReadAsPlane(plane, graph_.poses[prior.pose], cost_, &prior);
+      if (cost_ == Cost::kLog || cost_ == Cost::kChordal)
+        graph_.priors.push_back(SplitOffHeight(plane, &prior));
     } else if (type.infix == Infix::kOffsets) {
       const Pose& offset = Offset(record, values.infix[0]);
       if (!prior.position_only) {
@@ -207,9 +210,8 @@ class GraphBuilder {
       }
     }
     if (type.IsPartial()) partial_.Add(record);
-    source_.records[record].index = graph_.priors.size();
-    source_.prior_records.push_back(record);
     graph_.priors.push_back(std::move(prior));
+    source_.prior_records.resize(graph_.priors.size(), record);
   }
 
   void AddFixed(int record, const RecordValues& values) {
@@ -282,8 +284,11 @@ class GraphBuilder {
         "prior", notices);
     partial_.Report(
         source_,
-        "an orientation, direction or fixed plane is read as a prior on the pose, to first order",
-        "prior", notices);
+        fmt::format("an orientation, direction or fixed plane is read as a prior on the pose, {}",
+                    cost_ == Cost::kChordal
+                        ? "but the chordal cost cannot weigh a tilt alone, and ignores that"
+                        : "to first order"),
+        "record", notices);
     if (options_.Bool("sessions")) DescribeSessions(source_, graph_, notices);
     released_.Report(source_,
                      "an edge places this session in another's frame, so its FIX is released",

@@ -110,7 +110,7 @@ struct GraphSource {
   std::vector<RecordDetails> details;
   Strings replacements;
   std::vector<int> edge_records;   // Per edge.
-  std::vector<int> prior_records;  // Per prior.
+  std::vector<int> prior_records;  // Per prior, ascending.
   Group group = Group::kSe3;       // Of the records.
   bool keeps_text = true;          // Whether a written graph can be this text with new vertices.
   std::uint64_t unused_offset_id = 0;

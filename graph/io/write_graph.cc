@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "pgobench/graph/io/matrix_reader.h"
 #include "pgobench/graph/io/records.h"
@@ -183,12 +184,26 @@ class SourceRewriter {
     }
   }
 
+  // A record may have become two priors.
+  int PriorCountOf(const SourceRecord& record) const {
+    const std::vector<int>& records = source_.prior_records;
+    return std::ranges::equal_range(records, records[record.index]).size();
+  }
+
+  std::vector<int> KeptPriorsOf(const SourceRecord& record) const {
+    std::vector<int> kept;
+    for (int k = 0; k < PriorCountOf(record); ++k) {
+      if (keep_.HasPrior(record.index + k)) kept.push_back(record.index + k);
+    }
+    return kept;
+  }
+
   bool IsLeftOut(const SourceRecord& record) const {
     const Role role = record.type->role;
     if (record.index < 0) {  // A repeat, or a record that is no part of the graph.
       return role == Role::kVertex || role == Role::kOffset || record.type->IsFactor();
     }
-    if (role == Role::kPrior) return !keep_.HasPrior(record.index);
+    if (role == Role::kPrior) return !graph_.priors.empty() && KeptPriorsOf(record).empty();
     return (role == Role::kEdge || role == Role::kSwitch) && !keep_.HasEdge(record.index);
   }
 
@@ -222,8 +237,12 @@ class SourceRewriter {
       writer_.Vertex(record.index, poses_[record.index], out, stays ? &record : nullptr);
     } else if (type.role == Role::kEdge && !stays) {
       writer_.Factor(graph_.edges[record.index], out);
-    } else if (type.role == Role::kPrior && !stays) {
-      writer_.Factor(graph_.priors[record.index], out);
+    } else if (type.role == Role::kPrior &&
+               (!stays || KeptPriorsOf(record).size() < PriorCountOf(record))) {
+      for (const char* separator = ""; const int prior : KeptPriorsOf(record)) {
+        *out += std::exchange(separator, "\n");
+        writer_.Factor(graph_.priors[prior], out);
+      }
     } else {
       // An unused vertex cannot stay among those of another group.
       if (type.role == Role::kEquivalence || (&type == &kPassedOver && !same_group_)) *out += "# ";
