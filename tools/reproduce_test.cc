@@ -75,7 +75,7 @@ TEST_F(ReproduceCommand, WhatIsExplainedUnjudgedOrUnavailableIsShownAndPasses) {
   const std::string study = OwnStudy(R"(
     {"published": 9, "tolerance": 1, "checks": [
       {"where": {"actual_noise": 0}, "explanation": "Their ring is larger.",
-       "quick": {"guide": true}},
+       "ours": 0, "ours_tolerance": 1e-6, "quick": {"guide": true}},
       {"guide": true},
       {"where": {"scenario": "rim"}},
       {"where": {"actual_noise": 1}, "at_most": 9}]})");
@@ -90,6 +90,26 @@ TEST_F(ReproduceCommand, WhatIsExplainedUnjudgedOrUnavailableIsShownAndPasses) {
       EXPECT_THAT(text, testing::HasSubstr(part));
     }
   }
+}
+
+TEST_F(ReproduceCommand, AnExplanationExcusesOnlyItsPinnedValue) {
+  const auto result = Reproduce({"--json", OwnStudy(R"(
+    {"where": {"actual_noise": 0}, "value": "success", "at_most": 0.5, "explanation": "Luck.",
+     "checks": [{"ours": "99.5%"}, {"ours": "98%"}, {"ours": 0.9, "ours_tolerance": 0.1}, {}]})")});
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(Verdicts(result), testing::ElementsAre("differs", "MISS", "differs", "MISS"));
+}
+
+TEST_F(ReproduceCommand, AVerdictNeedsTheTrialsOfItsClaim) {
+  const std::string study = OwnStudy(R"(
+    {"where": {"actual_noise": 0}, "at_most": 9},
+    {"where": {"actual_noise": [0, 1]}, "at_most": 9},
+    {"where": {"actual_noise": 0}, "at_least": {"factor": -1, "where": {"actual_noise": [0, 1]}}})");
+  EXPECT_THAT(Verdicts(Reproduce({study, "--json"})), testing::Each("ok"));
+  EXPECT_THAT(Verdicts(Reproduce({study, "--json", "--quick"})),
+              testing::ElementsAre("ok", "partial", "partial"));
+  EXPECT_THAT(Verdicts(Reproduce({study, "--json", "--max-seeds", "3"})), testing::Each("partial"));
+  EXPECT_THAT(Reproduce({study, "--quick"}).out, testing::HasSubstr("4 of 8"));
 }
 
 TEST_F(ReproduceCommand, RefusesWrongValuesBeforeAnyTrial) {
@@ -119,11 +139,18 @@ INSTANTIATE_TEST_SUITE_P(Every, ShippedStudy, testing::ValuesIn(ShippedStudies()
 TEST_P(ShippedStudy, QuickFormHasNoMiss) {
   const auto result = Reproduce({GetParam(), "--quick", "--json"});
   ASSERT_EQ(result.status, 0) << result.err << folder_.Read("run/published.md");
-  const Strings verdicts = Verdicts(result);
-  if (!test::DataFile("se-sync") && std::ranges::count(verdicts, "not run") > 0) {
+  const nlohmann::json report = nlohmann::json::parse(result.out);
+  int holding = 0;
+  for (const auto& cell : report["studies"][0]["cells"]) {
+    holding += cell["holds"] == true;
+    // The quick forms are chosen so that their few trials agree with the whole.
+    EXPECT_FALSE(cell["verdict"] == "partial" && cell["holds"] == false && cell["pinned"].is_null())
+        << cell;
+  }
+  if (!test::DataFile("se-sync") && std::ranges::count(Verdicts(result), "not run") > 0) {
     GTEST_SKIP() << "some cells need PGOBENCH_DATA";
   }
-  EXPECT_THAT(verdicts, testing::Contains("ok"));
+  EXPECT_GT(holding, 0);
 }
 
 }  // namespace

@@ -76,7 +76,8 @@ int RunTrackCommand(const Options& options, const Registry& registry) {
   const TrackRule rule = {.threshold = options.Real("threshold"),
                           .tolerance = options.Real("tolerance"),
                           .confidence = options.Real("confidence"),
-                          .gate_cost = options.String("gate") == "all"};
+                          .gate_cost = options.String("gate") == "all",
+ .allow_missing = options.Bool("allow_missing")};
   Comparison comparison;
   if (base.run && head.run) {
     const RoundLimits limits = {static_cast<int>(options.Int("rounds")), options.Real("budget"),
@@ -99,6 +100,7 @@ int RunTrackCommand(const Options& options, const Registry& registry) {
   if (options.Given("history")) {
     ExtendHistory(options.String("history"), options.String("label"), comparison);
   }
+  if (LacksVerdict(comparison)) return kExitBadInput;
   return comparison.regressions.empty() ? kExitDone : kExitFailed;
 }
 
@@ -123,6 +125,7 @@ void AddTrackCommand(Commands& commands) {
          .default_value = "all",
          .help = "What can be a regression: everything, or only accuracy and iterations",
          .choices = {"all", "accuracy"}},
+        {"allow_missing", false, "Pass even if HEAD lacks trials or metrics, or a run is unfinished"},
         {"threshold", rule.threshold, "The least relative rise in time or iterations that counts",
          0, 100},
         {"tolerance", rule.tolerance, "The least relative loss of accuracy that counts", 0, 100},

@@ -118,5 +118,22 @@ TEST_F(TrackCommand, BadInputIsNoVerdict) {
   }
 }
 
+TEST_F(TrackCommand, AnUnfinishedRunOnEitherSideHasNoVerdict) {
+  const std::string config = folder_.Write("study.json", R"({"seeds": 30, "solvers": ["lm"],
+      "scenarios": [{"generator": "ring", "poses": 20}], "metrics": ["ate"]})");
+  const std::string whole = folder_ / "whole";
+  const std::string part = folder_ / "part";
+  ASSERT_EQ(test::RunPgobench({"run", config, "--out", whole}).status, 0);
+  ASSERT_EQ(test::RunPgobench({"run", config, "--out", part, "--shard", "1/30"}).status, 0);
+  for (const auto& [base, head] : {std::pair(whole, part), {part, whole}, {part, part}}) {
+    const test::CommandResult result = Track(base, head, {"--gate", "accuracy"});
+    EXPECT_EQ(result.status, 2);
+    EXPECT_THAT(result.out, AllOf(HasSubstr("No verdict"), HasSubstr("29 of its trials")));
+  }
+  const std::string saved = folder_ / "saved.json";
+  EXPECT_EQ(Track(whole, part, {"--gate", "accuracy", "--allow-missing", "--save", saved}).status, 0);
+  EXPECT_EQ(Track(saved, whole, {"--gate", "accuracy"}).status, 2);
+}
+
 }  // namespace
 }  // namespace pgo

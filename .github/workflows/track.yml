@@ -11,7 +11,11 @@ on:
 permissions:
   contents: read
 
-concurrency: track-${{ github.ref }}
+# Runs on main extend one history, so they wait their turn. By default all but the last that waits
+# would be cancelled.
+concurrency:
+  group: track-${{ github.ref }}
+  queue: max
 
 jobs:
   track:
@@ -27,10 +31,19 @@ jobs:
       - uses: actions/checkout@v4
         with:
           path: head
+          fetch-depth: 2
+
+      # A pull request is checked out merged into its target as that is now, so only the merge's
+      # first parent differs from it by the change alone. A push is held against what it replaced.
+      - name: Find the base
+        id: base
+        env:
+          BASE: ${{ github.event_name == 'pull_request' && 'HEAD^1' || github.event.before }}
+        run: echo "commit=$(git -C head rev-parse "$BASE")" >>"$GITHUB_OUTPUT"
 
       - uses: actions/checkout@v4
         with:
-          ref: ${{ github.event.pull_request.base.sha || github.event.before }}
+          ref: ${{ steps.base.outputs.commit }}
           path: base
 
       - name: Build

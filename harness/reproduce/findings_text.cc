@@ -33,7 +33,9 @@ TextTable FindingsTable(const Reproduction::Part& part) {
          {finding.check.published},
          {finding.ours_text},
          {finding.rule},
-         {std::to_string(finding.trials)},
+         {finding.trials < finding.protocol_trials
+              ? fmt::format("{} of {}", finding.trials, finding.protocol_trials)
+              : std::to_string(finding.trials)},
          {std::string(Name(finding.verdict)), mark, finding.verdict == CellVerdict::kMiss}});
   }
   table.notes.push_back(fmt::format("Source: {}", fmt::join(sources, "; ")));
@@ -96,7 +98,10 @@ std::string FormatJson(const std::vector<Reproduction>& reproductions) {
                                   {"published", check.number ? check.number->value : kUndefined},
                                   {"ours", finding.ours},
                                   {"tolerance", finding.rule},
-                                  {"trials", finding.trials},
+                                  {"holds", finding.holds},
+{"pinned", check.pinned ? check.pinned->value : kUndefined},
+{"trials", finding.trials},
+{"protocol_trials", finding.protocol_trials},
                                   {"verdict", Name(finding.verdict)},
                                   {"note", finding.note}});
       }

@@ -15,7 +15,7 @@ namespace {
 const Strings& CheckKeys() {
   static const Strings kKeys = {"title",     "source",   "label",     "where",   "value",
                                 "statistic", "baseline", "published", "columns", "tolerance",
-                                "at_least",  "at_most",  "guide",     "checks",  "explanation"};
+                                "at_least",  "at_most",  "guide",     "checks",  "explanation", "ours", "ours_tolerance"};
   return kKeys;
 }
 
@@ -80,6 +80,12 @@ PrintedNumber NumberOf(const ConfigNode& node) {
   const auto number = node.is_list() ? std::nullopt : PrintedNumber::Parse(words[0]);
   if (!number) node.Fail(fmt::format("expected a number, found '{}'", fmt::join(words, ", ")));
   return *number;
+}
+
+double AbsoluteTolerance(const ConfigNode& node, const PrintedNumber& around) {
+  const PrintedNumber tolerance = NumberOf(node);
+  if (tolerance.value < 0) node.Fail("a tolerance cannot be negative");
+  return tolerance.value * (tolerance.percent ? std::abs(around.value) : 1);
 }
 
 class CheckReader {
@@ -174,10 +180,8 @@ class CheckReader {
       check->tolerance_text = number.percent ? fmt::format("±{:g}%", 100 * number.last_digit)
                                              : fmt::format("±{:g}", number.last_digit);
     } else {
-      const PrintedNumber tolerance = NumberOf(node);
-      if (tolerance.value < 0) node.Fail("a tolerance cannot be negative");
-      check->tolerance = tolerance.value * (tolerance.percent ? std::abs(number.value) : 1);
-      check->tolerance_text = tolerance.value == 0 ? "exact" : "±" + text;
+      check->tolerance = AbsoluteTolerance(node, number);
+      check->tolerance_text = NumberOf(node).value == 0 ? "exact" : "±" + text;
     }
   }
 
@@ -194,6 +198,13 @@ class CheckReader {
       check.number = PrintedNumber::Parse(check.published);
     }
     if (scope.Find("explanation")) check.explanation = scope.Get("explanation").Text();
+    if (const ConfigNode* ours = scope.Find("ours")) {
+      if (check.explanation.empty()) ours->Fail("say why ours differs, as 'explanation'");
+      check.pinned = NumberOf(*ours);
+      const ConfigNode* tolerance = scope.Find("ours_tolerance");
+      check.pinned_tolerance = tolerance ? AbsoluteTolerance(*tolerance, *check.pinned)
+                                         : 0.01 * std::abs(check.pinned->value);
+    }
     Options guide({{"guide", false, ""}});
     if (scope.Find("guide")) scope.Get("guide").SetOption(&guide);
     check.guide = guide.Bool("guide");

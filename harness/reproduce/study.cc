@@ -58,6 +58,7 @@ Study LoadStudy(std::string_view path_or_name, const Registry& registry, bool qu
         tree.Find("config") ? tree.Find("config")->Text() : study.name, values.folder);
     for (const bool form : {!quick, quick}) {  // The one that is wanted comes last, and stays.
       study.experiment = ParseConfig(config, registry, form);
+      if (!form) study.protocol = study.experiment;
       study.tables = ReadChecks(ChooseForm(tree, form), study.experiment, registry, form);
     }
     return study;

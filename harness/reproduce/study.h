@@ -36,6 +36,9 @@ struct PublishedCheck {
 
   bool guide = false;
   std::string explanation;
+  // Our own value, which is what the explanation explains.
+  std::optional<PrintedNumber> pinned;
+  double pinned_tolerance = 0;  // Absolute.
 };
 
 struct StudyTable {
@@ -48,6 +51,7 @@ struct Study {
   std::string title;
   std::string form;  // Such as "full protocol".
   Experiment experiment;
+  Experiment protocol;  // The full form, whose trials the claims are about.
   std::vector<StudyTable> tables;
 };
 

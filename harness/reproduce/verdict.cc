@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -37,14 +38,18 @@ std::string FigureText(const PublishedCheck& check, double value) {
   return check.number ? check.number->FormatAlike(value) : fmt::format("{:.4g}", value);
 }
 
+// Decimal fractions are inexact, and must not fail a figure that lies just on the limit.
+bool IsWithin(double value, double centre, double tolerance) {
+  return std::abs(value - centre) <= tolerance * (1 + 1e-9);
+}
+
 // Whether our figure meets the check's rule, which this also puts into words. A NaN meets none.
 bool MeetsRule(const Run& run, const Cell& cell, CellFinding* finding) {
   const PublishedCheck& check = finding->check;
   const Estimate& ours = cell.estimate;
   if (check.tolerance) {
     finding->rule = check.tolerance_text;
-    // Decimal fractions are inexact, and must not fail a figure that lies just on the limit.
-    return std::abs(ours.value - check.number->value) <= *check.tolerance * (1 + 1e-9);
+    return IsWithin(ours.value, check.number->value, *check.tolerance);
   }
   if (check.within_interval) {
     finding->rule =
@@ -72,10 +77,49 @@ bool MeetsRule(const Run& run, const Cell& cell, CellFinding* finding) {
   return holds;
 }
 
-CellFinding JudgeCheck(const PublishedCheck& check, const Run& run) {
+// The protocol's trials in a figure's cell. The metric plays no part in choosing them.
+std::vector<std::uint32_t> ProtocolTrials(const Run& protocol, TableSpec figure) {
+  figure.values = {{.metric = "seconds", .statistic = "count"}};
+  return CellOfFigure(protocol, figure).trials;
+}
+
+// Whether the run has every trial that the protocol has for this figure, at its full size.
+bool HasWholeCell(const Run& run, const Run& protocol, const TableSpec& figure) {
+  std::set<Strings> present;
+  for (const std::uint32_t trial : CellOfFigure(run, figure).trials)
+    present.insert(ReplayCommand(run.experiment.TrialAt(trial)));
+  return std::ranges::all_of(ProtocolTrials(protocol, figure), [&](std::uint32_t trial) {
+    return present.contains(ReplayCommand(protocol.experiment.TrialAt(trial)));
+  });
+}
+
+bool HasWholeClaim(const Run& run, const Run& protocol, const PublishedCheck& check) {
+  const auto whole = [&](const std::optional<Bound>& bound) {
+    return !bound || !bound->figure || HasWholeCell(run, protocol, *bound->figure);
+  };
+  return HasWholeCell(run, protocol, check.ours) && whole(check.at_least) && whole(check.at_most);
+}
+
+// An explanation excuses the value that it was written for, and no other.
+void JudgeDifference(const Run& run, const Cell& cell, CellFinding* finding) {
+  const PublishedCheck& check = finding->check;
+  finding->verdict = CellVerdict::kMiss;
+  finding->note = FirstFailure(run, cell);
+  if (check.pinned && IsWithin(finding->ours, check.pinned->value, check.pinned_tolerance)) {
+    finding->verdict = CellVerdict::kDiffers;
+    finding->note = check.explanation;
+  } else if (finding->note.empty() && check.pinned) {
+    finding->note = fmt::format("The known difference is for a value of {:.5g} ± {:.2g}.",
+                                check.pinned->value, check.pinned_tolerance);
+  } else if (finding->note.empty() && !check.explanation.empty()) {
+    finding->note = "An explanation holds only for a value that is pinned as \"ours\".";
+  }
+}
+
+CellFinding JudgeCheck(const PublishedCheck& check, const Run& run, const Run& protocol) {
   const Cell cell = CellOfFigure(run, check.ours);
   CellFinding finding{.check = check, .ours_text = "-", .note = WhyNotRun(run, cell)};
-  const bool met = MeetsRule(run, cell, &finding);
+  finding.holds = MeetsRule(run, cell, &finding);
   if (!finding.note.empty()) {
     finding.rule = check.tolerance_text;
     return finding;
@@ -86,17 +130,19 @@ CellFinding JudgeCheck(const PublishedCheck& check, const Run& run) {
     finding.ours_text += fmt::format(" ({} failed)", cell.failed);
   }
   finding.trials = cell.ran;
+  finding.protocol_trials = ProtocolTrials(protocol, check.ours).size();
   if (check.guide) {
     finding.verdict = CellVerdict::kGuide;
     finding.note = check.explanation;
-  } else if (met) {
+  } else if (!HasWholeClaim(run, protocol, check)) {
+    finding.verdict = CellVerdict::kPartial;
+    finding.note = finding.holds ? "The rule holds on these trials, but the claim is about others too."
+                                 : "The rule fails on these trials, but the claim is about others too.";
+    if (!finding.holds && !check.explanation.empty()) finding.note += " " + check.explanation;
+  } else if (finding.holds) {
     finding.verdict = CellVerdict::kOk;
-  } else if (!check.explanation.empty()) {
-    finding.verdict = CellVerdict::kDiffers;
-    finding.note = check.explanation;
   } else {
-    finding.verdict = CellVerdict::kMiss;
-    finding.note = FirstFailure(run, cell);
+    JudgeDifference(run, cell, &finding);
   }
   return finding;
 }
@@ -110,7 +156,7 @@ Cell CellOfFigure(const Run& run, const TableSpec& figure) {
 }
 
 std::string_view Name(CellVerdict verdict) {
-  constexpr std::array<std::string_view, 5> kNames = {"ok", "differs", "MISS", "guide", "not run"};
+  constexpr std::array<std::string_view, 6> kNames = {"ok", "differs", "MISS", "partial", "guide", "not run"};
   return kNames[static_cast<int>(verdict)];
 }
 
@@ -124,10 +170,11 @@ int Reproduction::Count(CellVerdict verdict) const {
 
 Reproduction Judge(const Study& study, const Run& run) {
   Reproduction reproduction{study.name, study.title, study.form};
+  const Run protocol(study.protocol);
   for (const StudyTable& table : study.tables) {
     Reproduction::Part& part = reproduction.tables.emplace_back(Reproduction::Part{table.title});
     for (const PublishedCheck& check : table.checks) {
-      part.findings.push_back(JudgeCheck(check, run));
+      part.findings.push_back(JudgeCheck(check, run, protocol));
     }
   }
   return reproduction;

@@ -10,11 +10,11 @@
 
 namespace pgo {
 
-enum class CellVerdict { kOk, kDiffers, kMiss, kGuide, kNotRun };
+enum class CellVerdict { kOk, kDiffers, kMiss, kPartial, kGuide, kNotRun };
 inline constexpr CellVerdict kVerdicts[] = {CellVerdict::kOk, CellVerdict::kDiffers,
-                                            CellVerdict::kMiss, CellVerdict::kGuide,
+                                            CellVerdict::kMiss, CellVerdict::kPartial, CellVerdict::kGuide,
                                             CellVerdict::kNotRun};
-// "ok", "differs", "MISS", "guide" or "not run".
+// "ok", "differs", "MISS", "partial", "guide" or "not run".
 std::string_view Name(CellVerdict verdict);
 
 struct CellFinding {
@@ -23,7 +23,9 @@ struct CellFinding {
   double ours = kUndefined;
   std::string ours_text;
   std::string rule;  // Such as "±0.002" or ">= 12.5".
+  bool holds = false;  // Whether our figure meets it, on however few trials.
   int trials = 0;
+  int protocol_trials = 0;  // What the cell has in the full protocol.
   std::string note;  // Why it differs, has no answer or was not run.
 };
 

@@ -34,7 +34,9 @@ std::set<std::string> SolversMeasured(const Measurements& measurements) {
 }
 
 std::vector<CasePair> PairCases(const Measurements& base, const Measurements& head,
-                                Strings* notes) {
+                                Comparison* comparison) {
+  Strings& notes = comparison->notes;
+  Strings& missing = comparison->missing;
   // Two versions of one method seldom go by one name.
   const std::set<std::string> solvers = SolversMeasured(base);
   const bool one_each = solvers.size() == 1 && SolversMeasured(head).size() == 1;
@@ -48,16 +50,66 @@ std::vector<CasePair> PairCases(const Measurements& base, const Measurements& he
       pairs.push_back(
           {partner.key() == name ? name.Text() : name.scenario, partner.mapped(), &measured});
     } else {
-      notes->push_back(fmt::format("Only HEAD has {}.", name.Text()));
+      notes.push_back(fmt::format("Only HEAD has {}.", name.Text()));
     }
   }
   for (const auto& entry : unpaired)
-    notes->push_back(fmt::format("Only BASE has {}.", entry.first.Text()));
+    missing.push_back(fmt::format("Only BASE has {}.", entry.first.Text()));
   if (pairs.empty()) {
-    throw InputError("BASE and HEAD have no case in common. " +
-                     (notes->empty() ? "Neither has any." : notes->front() + " " + notes->back()));
+    throw InputError(fmt::format("BASE and HEAD have no case in common. {} {}",
+                                 notes.empty() ? "HEAD has none." : notes.front(),
+                                 missing.empty() ? "BASE has none." : missing.front()));
   }
   return pairs;
+}
+
+std::set<std::uint64_t> SeedsWith(const MeasuredCase& measured, const std::string& quantity) {
+  std::set<std::uint64_t> seeds;
+  if (!measured.quantities.contains(quantity)) return seeds;
+  for (const auto& [round, samples] : measured.quantities.at(quantity)) {
+    for (const auto& [seed, value] : samples) seeds.insert(seed);
+  }
+  return seeds;
+}
+
+// Every trial that was run has a value of "failures".
+void ListMissingTrials(const CasePair& pair, const Measurements& base, Comparison* comparison) {
+  const auto lacking = [](const std::set<std::uint64_t>& all, const std::set<std::uint64_t>& some) {
+    return std::ranges::count_if(all, [&](std::uint64_t seed) { return !some.contains(seed); });
+  };
+  const std::set<std::uint64_t> before = SeedsWith(*pair.base, "failures");
+  const std::set<std::uint64_t> after = SeedsWith(*pair.head, "failures");
+  if (const int lost = lacking(before, after); lost > 0) {
+    comparison->missing.push_back(
+        fmt::format("HEAD lacks {} of BASE's {} trials of {}.", lost, before.size(), pair.name));
+  }
+  if (const int added = lacking(after, before); added > 0) {
+    comparison->notes.push_back(
+        fmt::format("BASE lacks {} of HEAD's {} trials of {}.", added, after.size(), pair.name));
+  }
+  for (const auto& [metric, better] : base.accuracy) {
+    std::set<std::uint64_t> shared = SeedsWith(*pair.base, metric);
+    std::erase_if(shared, [&](std::uint64_t seed) { return !after.contains(seed); });
+    if (const int undefined = lacking(shared, SeedsWith(*pair.head, metric)); undefined > 0) {
+      comparison->notes.push_back(fmt::format("HEAD has no {} in {} of {} trials of {}.", metric,
+                                              undefined, shared.size(), pair.name));
+    }
+  }
+}
+
+void ListMissing(const Measurements& base, const Measurements& head,
+                 const std::vector<CasePair>& pairs, Comparison* comparison) {
+  for (const auto& [role, side] : {std::pair("BASE", &base), {"HEAD", &head}}) {
+    if (side->not_run == 0) continue;
+    comparison->missing.push_back(
+        fmt::format("{} is unfinished: {} of its trials were not run.", role, side->not_run));
+  }
+  for (const auto& [metric, better] : base.accuracy) {
+    if (!head.accuracy.contains(metric))
+      comparison->missing.push_back(fmt::format("Only BASE measures {}.", metric));
+  }
+  if (!base.seeded) return;  // Repetitions of the same work need not be equally many.
+  for (const CasePair& pair : pairs) ListMissingTrials(pair, base, comparison);
 }
 
 // Per round, one side's values of a quantity: if there are seeds, for those that the other has too.
@@ -256,7 +308,8 @@ void ListRegressions(Comparison* comparison) {
 Comparison Compare(const Measurements& base, const Measurements& head, int rounds,
                    const TrackRule& rule) {
   Comparison comparison = {.rule = rule, .rounds = rounds};
-  const std::vector<CasePair> pairs = PairCases(base, head, &comparison.notes);
+  const std::vector<CasePair> pairs = PairCases(base, head, &comparison);
+  ListMissing(base, head, pairs, &comparison);
   const bool one_machine = rounds > 0 || base.machines == head.machines;
   const bool seeded = base.seeded;
   // Bonferroni's share for each case, and for their mean.
@@ -290,6 +343,11 @@ Comparison Compare(const Measurements& base, const Measurements& head, int round
   }
   comparison.notes.insert(comparison.notes.begin(), caveats.begin(), caveats.end());
   return comparison;
+}
+
+bool LacksVerdict(const Comparison& comparison) {
+  return comparison.regressions.empty() && !comparison.missing.empty() &&
+         !comparison.rule.allow_missing;
 }
 
 bool IsSettled(const Comparison& comparison) {

@@ -15,6 +15,7 @@ struct TrackRule {
   double tolerance = 0.01;   // The same for accuracy.
   double confidence = 0.99;  // That all the intervals hold at once.
   bool gate_cost = true;     // Whether time and memory can be regressions, or are only shown.
+  bool allow_missing = false;  // Whether a comparison of part of the trials may pass.
 };
 
 enum class ChangeVerdict { kSame, kBetter, kWorse };
@@ -55,6 +56,8 @@ struct Comparison {
   std::vector<CaseComparison> cases;
   TimeChange overall;  // The geometric mean of the cases.
   std::vector<Regression> regressions;
+  // What could hide a regression: trials or metrics that HEAD lacks, and trials never run.
+  Strings missing;
   int undecided = 0;  // Cases.
   Strings notes;
 };
@@ -62,6 +65,9 @@ struct Comparison {
 // `rounds` is 0 unless the two were run in turns. Throws InputError if they share no case.
 Comparison Compare(const Measurements& base, const Measurements& head, int rounds,
                    const TrackRule& rule);
+
+// Whether no regression was found, but too much is missing to say that there is none.
+bool LacksVerdict(const Comparison& comparison);
 
 // Whether more rounds would be wasted, since time does not count or every case is decided.
 bool IsSettled(const Comparison& comparison);

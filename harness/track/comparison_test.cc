@@ -134,9 +134,26 @@ TEST(TrackRule, CanLeaveTimeAndMemoryOutOfTheVerdict) {
 TEST(TrackRule, NamesCasesThatOneSideLacks) {
   const Measurements base = {.cases = {{{"ring", "lm"}, {}}, {{"ring", "gn"}, {}}}};
   const Measurements head = {.cases = {{{"ring", "lm"}, {}}, {{"cube", "lm"}, {}}}};
-  EXPECT_THAT(Compare(base, head, 0, {}).notes,
-              ::testing::ElementsAre("Only HEAD has cube: lm.", "Only BASE has ring: gn."));
+  EXPECT_EQ(Compare(base, head, 0, {}).notes, Strings{"Only HEAD has cube: lm."});
+  EXPECT_EQ(Compare(base, head, 0, {}).missing, Strings{"Only BASE has ring: gn."});
   EXPECT_THROW(Compare(base, {}, 0, {}), InputError);
+}
+
+TEST(TrackRule, GivesNoVerdictOnPartOfTheTrials) {
+  const auto measured = [](int seeds) {
+    Measurements measurements = {.accuracy = {{"ate", Better::kLower}}};
+    for (int seed = 1; seed <= seeds; ++seed)
+      measurements.cases[{"ring", "lm"}].quantities["failures"][0][seed] = 0;
+    return measurements;
+  };
+  EXPECT_EQ(Compare(measured(30), measured(1), 0, {}).missing,
+            Strings{"HEAD lacks 29 of BASE's 30 trials of ring: lm."});
+  EXPECT_TRUE(LacksVerdict(Compare(measured(30), measured(1), 0, {})));
+  EXPECT_FALSE(LacksVerdict(Compare(measured(30), measured(1), 0, {.allow_missing = true})));
+  EXPECT_FALSE(LacksVerdict(Compare(measured(1), measured(30), 0, {})));
+  Measurements other = measured(1);
+  other.accuracy.clear();
+  EXPECT_TRUE(LacksVerdict(Compare(measured(1), other, 0, {})));
 }
 
 TEST(TrimmedMean, MatchesYuensFormulasWorkedOut) {

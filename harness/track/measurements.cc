@@ -89,6 +89,7 @@ Measurements SavedMeasurements(const nlohmann::json& file) {
   file.at("seeded").get_to(measurements.seeded);
   file.at("machines").get_to(measurements.machines);
   file.at("caveats").get_to(measurements.caveats);
+  measurements.not_run = file.value("not_run", std::size_t{0});
   for (const auto& [name, better] : file.at("better").items()) {
     measurements.accuracy[name] = better == "higher" ? Better::kHigher : Better::kLower;
   }
@@ -117,7 +118,10 @@ void AddRun(const Run& run, int round, Measurements* measurements) {
   const ShortNames names(run.experiment);
   std::vector<std::uint32_t> timed;
   for (std::size_t trial = 0; trial < run.size(); ++trial) {
-    if (!WasRun(run.status(trial))) continue;
+    if (!WasRun(run.status(trial))) {
+      ++measurements->not_run;
+      continue;
+    }
     const TrialPlace place = run.experiment.Place(trial);
     const CaseName name = {names.Of(*place.block), names.Of(*place.method)};
     auto& quantities = measurements->cases[name].quantities;
@@ -172,10 +176,10 @@ std::string FormatMeasurements(const Measurements& measurements) {
     cases.push_back(entry.dump());
   }
   return fmt::format(
-      "{{\"format\": \"{}\", \"seeded\": {}, \"machines\": {}, \"caveats\": {},\n"
+      "{{\"format\": \"{}\", \"seeded\": {}, \"machines\": {}, \"caveats\": {}, \"not_run\": {},\n"
       "\"better\": {},\n\"cases\": [\n{}\n]}}\n",
       kMeasurementsFormat, measurements.seeded, nlohmann::json(measurements.machines).dump(),
-      nlohmann::json(measurements.caveats).dump(), better.dump(), fmt::join(cases, ",\n"));
+      nlohmann::json(measurements.caveats).dump(), measurements.not_run, better.dump(), fmt::join(cases, ",\n"));
 }
 
 }  // namespace pgo

@@ -39,6 +39,7 @@ struct Measurements {
   bool seeded = true;                      // If not, a round's samples repeat the same work.
   std::set<std::string> machines;          // Checksums, so that a saved file names no host.
   std::set<std::string> caveats;           // About the timings.
+  std::size_t not_run = 0;                 // Trials of its own plan that it lacks.
 };
 
 void AddRun(const Run& run, int round, Measurements* measurements);

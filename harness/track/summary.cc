@@ -78,6 +78,8 @@ nlohmann::json TimeChangeJson(const TimeChange& time) {
 nlohmann::json ComparisonJson(const Comparison& comparison) {
   nlohmann::json json = {{"regression", !comparison.regressions.empty()},
                          {"regressions", nlohmann::json::array()},
+                         {"missing", comparison.missing},
+                         {"passed", comparison.regressions.empty() && !LacksVerdict(comparison)},
                          {"rounds", comparison.rounds},
                          {"confidence", comparison.rule.confidence},
                          {"seconds", TimeChangeJson(comparison.overall)},
@@ -141,8 +143,10 @@ class TrendPlots {
 TextTable SummaryTable(const Comparison& comparison) {
   const std::size_t count = comparison.regressions.size();
   TextTable table = {
-      .title = count == 0 ? "No regression"
-                          : fmt::format("{} regression{}", count, count == 1 ? "" : "s"),
+      .title = count > 0 ? fmt::format("{} regression{}", count, count == 1 ? "" : "s")
+               : LacksVerdict(comparison)   ? "No verdict: measurements are missing"
+               : comparison.missing.empty() ? "No regression"
+                                            : "No regression in what both sides have",
       .headings = {"case", "BASE", "HEAD", "time", "iterations", "memory (MiB)", "accuracy"},
       .label_columns = 1};
   for (const CaseComparison& one : comparison.cases) {
@@ -158,6 +162,8 @@ TextTable SummaryTable(const Comparison& comparison) {
   for (const auto& [name, quantity, text] : comparison.regressions) {
     table.notes.push_back(fmt::format("Regression in {}: {} {}.", name, quantity, text));
   }
+  table.notes.insert(table.notes.end(), comparison.missing.begin(), comparison.missing.end());
+  if (LacksVerdict(comparison)) table.notes.emplace_back("If that is meant, give --allow-missing.");
   const TrackRule& rule = comparison.rule;
   table.notes.push_back(fmt::format(
       "{} The intervals hold together with {:g}% confidence.",
