@@ -29,6 +29,19 @@ require_packages() {
   fi
 }
 
+# The cores, or fewer if a container's quota is lower or its memory holds fewer compilers of 1.5 GiB.
+build_jobs() {
+  local jobs quota period bytes
+  jobs=$(nproc)
+  if read -r quota period 2>/dev/null </sys/fs/cgroup/cpu.max && [[ $quota != max ]]; then
+    jobs=$((quota / period < jobs ? quota / period : jobs))
+  fi
+  if read -r bytes 2>/dev/null </sys/fs/cgroup/memory.max && [[ $bytes != max ]]; then
+    jobs=$((bytes / (1536 << 20) < jobs ? bytes / (1536 << 20) : jobs))
+  fi
+  echo $((jobs < 1 ? 1 : jobs))
+}
+
 # build_target FOLDER TARGET [CMAKE OPTION...]
 build_target() {
   local folder=$1 target=$2 packages
@@ -41,6 +54,6 @@ build_target() {
     if [[ ! -f $folder/build.ninja ]] || (($#)); then
       cmake -S "$root" -B "$folder" -G Ninja -DCMAKE_UNITY_BUILD=ON --log-level=WARNING "$@" || exit
     fi
-    cmake --build "$folder" --target "$target" --parallel "$(nproc)"
+    cmake --build "$folder" --target "$target" --parallel "$(build_jobs)"
   ) 9>"$folder/.lock" >&2
 }

@@ -10,6 +10,7 @@
 #include "pgobench/graph/files.h"
 #include "pgobench/tools/argument_name.h"
 #include "pgobench/tools/command.h"
+#include "pgobench/tools/processor_check.h"
 
 namespace pgo {
 namespace {

@@ -49,6 +49,17 @@ void ReadShard(const std::string& text, SweepOptions* sweep) {
   sweep->shard = static_cast<int>(*index % *count);
 }
 
+// In MiB. Our own limit must be reached before Slurm's, which would kill the whole task: memory is
+// only sampled, and the supervisor needs some too.
+double TaskMemory(const Experiment& experiment, int jobs) {
+  constexpr double kForAMethodWithNoLimit = 4096;
+  double most = LargestMemoryLimit(experiment);
+  if (most == 0) return 0;
+  if (std::ranges::count(experiment.methods, 0, &Method::memory_limit) > 0)
+    most = std::max(most, kForAMethodWithNoLimit);
+  return 1.25 * jobs * most + 256;
+}
+
 SlurmJobs SubmitRun(const Experiment& experiment, const fs::path& out, const Options& options,
                     const Registry& registry) {
   PrepareInputs(experiment, registry);  // Compute nodes often cannot download.
@@ -61,6 +72,7 @@ SlurmJobs SubmitRun(const Experiment& experiment, const fs::path& out, const Opt
       .logs = fs::absolute(StoreFolder(out) / "slurm"),
       .tasks = static_cast<int>(std::min<std::size_t>(options.Int("tasks"), experiment.size())),
       .cores = jobs * MostThreads(experiment),
+      .memory = TaskMemory(experiment, jobs),
       .wait = options.Bool("wait")};
   request.command.push_back(options.String("CONFIG"));
   if (options.Bool("quick")) request.command.emplace_back("--quick");

@@ -103,6 +103,42 @@ TEST_F(RunSubcommand, EditingAnExternalScriptRerunsOnlyIt) {
   EXPECT_THAT(Sweep("out").err, HasSubstr("12 trials to run, 12 already stored"));
 }
 
+TEST_F(RunSubcommand, SlurmGetsTheMemoryLimitAndKeepsTheGatheringAfterTheArray) {
+  Config(R"(["gn"], "memory_limit": 1000)");
+  const std::string sbatch = folder_.Write(
+      "bin/sbatch",
+      "#!/bin/sh\necho \"$* $SBATCH_ARRAY_INX.\" >>\"$0.calls\"\necho '77;cluster'\n");
+  std::filesystem::permissions(sbatch, std::filesystem::perms::owner_all);
+  const auto submit = [&](const std::string& flags) {
+    std::filesystem::remove(sbatch + ".calls");
+    const test::CommandResult result =
+        SweepFromShell(R"(PATH=$0/bin:$PATH SBATCH_ARRAY_INX=1-9 "$@" --slurm )" + flags);
+    EXPECT_EQ(result.status, 0) << result.err;
+    const std::string calls = folder_.Read("bin/sbatch.calls");
+    return std::pair(calls.substr(0, calls.find('\n')), calls.substr(calls.find('\n')));
+  };
+  for (const char* flags : {"--sbatch=--array=1-12%2 --sbatch=--dependency=afterok:5",
+                            "--sbatch=-a --sbatch=1-12%2 --sbatch=-dafterok:5",
+                            "--sbatch=--arr --sbatch=1-12%2 --sbatch=--dep=afterok:5"}) {
+    const auto [array, gather] = submit(flags + std::string(" --sbatch=--time=60"));
+    EXPECT_THAT(array, testing::ContainsRegex("--mem=1506M .*1-12%2 .*afterok:5 --time=60"));
+    EXPECT_THAT(gather, testing::EndsWith("--gather --dependency=afterany:77 --time=60 .\n"));
+  }
+  EXPECT_THAT(submit("--sbatch=--mem-per-cpu=2G").first, testing::Not(HasSubstr("--mem=")));
+}
+
+TEST(Program, NamesWhatAnOlderProcessorLacks) {
+#if !defined(__AVX__) || defined(__SANITIZE_ADDRESS__)
+  GTEST_SKIP() << "needs a plain build for a processor with AVX";
+#endif
+  if (test::RunProgram({"sh", "-c", "command -v qemu-x86_64"}).status != 0)
+    GTEST_SKIP() << "needs qemu-user";
+  const test::CommandResult result =
+      test::RunProgram({"qemu-x86_64", "-cpu", "Nehalem", test::BuiltProgram(), "--version"});
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, HasSubstr("built for a processor with avx, which this one lacks"));
+}
+
 TEST_F(RunSubcommand, ABadConfigDoesNoWork) {
   Config(R"(["gn", "dsc"])");
   const test::CommandResult result = Sweep("out");

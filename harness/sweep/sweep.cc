@@ -5,7 +5,6 @@
 #include <map>
 
 #include <fmt/format.h>
-#include <sched.h>
 
 #include "pgobench/graph/io/text.h"
 #include "pgobench/harness/catalogue/catalogue.h"
@@ -14,27 +13,26 @@
 #include "pgobench/harness/store/store.h"
 #include "pgobench/harness/sweep/supervisor.h"
 #include "pgobench/harness/sweep/trial_runner.h"
+#include "pgobench/solvers/linear/machine.h"
 
 namespace pgo {
 namespace {
 
-// Those that this process may use, which under Slurm or taskset are not all.
-int UsableCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
 int JobsFor(const Experiment& experiment, const SweepOptions& options) {
+  if (options.retime || (options.jobs == 0 && experiment.serial)) return 1;
   const int threads = MostThreads(experiment);
-  const int fitting = std::max(1, UsableCores() / threads);
-  if (options.retime) return 1;
-  if (options.jobs == 0) return experiment.serial ? 1 : fitting;
-  if (threads == 1 || options.jobs <= fitting) return options.jobs;
-  if (!options.quiet) {
-    PrintNotice(fmt::format("running {}, since a solve has up to {} threads",
-                            Counted(fitting, "job"), threads));
+  const double by_cores = options.jobs > 0 && threads == 1 ? kUnbounded : UsableCores() / threads;
+  // A trial that the kernel kills for its neighbours' memory would count as its solver's failure.
+  const double limit = LargestMemoryLimit(experiment);
+  const double by_memory = limit > 0 ? UsableMemoryBytes() / 0x1p20 / limit : kUnbounded;
+  const int fitting = static_cast<int>(std::clamp(std::min(by_cores, by_memory), 1.0, 1e6));
+  if (options.jobs == 0) return fitting;
+  if (options.jobs > fitting && !options.quiet) {
+    PrintNotice(fmt::format(
+        "running {}, since a solve has up to {}", Counted(fitting, "job"),
+        by_cores < by_memory ? Counted(threads, "thread") : fmt::format("{} MiB", limit)));
   }
-  return fitting;
+  return std::min(options.jobs, fitting);
 }
 
 // Per trial. A shard takes whole graphs, so as to make few, if there are enough to share evenly.
@@ -161,6 +159,10 @@ int MostThreads(const Experiment& experiment) {
   int most = 1;
   for (const Method& method : experiment.methods) most = std::max(most, method.spec.threads);
   return most;
+}
+
+double LargestMemoryLimit(const Experiment& experiment) {
+  return std::ranges::max(experiment.methods, {}, &Method::memory_limit).memory_limit;
 }
 
 }  // namespace pgo

@@ -33,5 +33,7 @@ void PrepareInputs(const Experiment& experiment, const Registry& registry);
 
 // The most that any of its solves uses.
 int MostThreads(const Experiment& experiment);
+// In MiB. 0 if no method has one.
+double LargestMemoryLimit(const Experiment& experiment);
 
 }  // namespace pgo

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "pgobench/graph/error.h"
+#include "pgobench/solvers/linear/machine.h"
 #include "pgobench/solvers/linear/ordering.h"
 #include "pgobench/solvers/linear/tree_schedule.h"
 
@@ -197,12 +197,12 @@ void ListEntries(const std::vector<bool>& use, Pattern* pattern) {
 }  // namespace
 
 void RequireFactorFits(double blocks, int block_size) {
-  static const double memory = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  const double memory = UsableMemoryBytes();
   const double bytes = blocks * block_size * block_size * sizeof(double);
   if (bytes <= 0.75 * memory) return;
   throw SolveError(fmt::format(
-      "fill-in would make the sparse factor at least {:.0f} GiB, over the limit of three quarters "
-      "of this machine's {:.0f} GiB. Many loops between unrelated poses cause this: if they may be "
+      "fill-in would make the sparse factor at least {:.1f} GiB, over the limit of three quarters "
+      "of the {:.1f} GiB available. Many loops between unrelated poses cause this: if they may be "
       "false, use a robust solver",
       bytes / 0x1p30, memory / 0x1p30));
 }

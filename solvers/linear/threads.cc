@@ -5,10 +5,11 @@
 #include <thread>
 
 #include <sched.h>
-#include <tbb/info.h>
 #include <tbb/parallel_for.h>
 #include <tbb/partitioner.h>
 #include <tbb/task_arena.h>
+
+#include "pgobench/solvers/linear/machine.h"
 
 namespace pgo {
 namespace {
@@ -31,7 +32,8 @@ void LeaveCore(int core) {
 int ThreadsWorthWaking(int threads, double numbers) {
   constexpr double kNumbersPerThread = 4e4;  // About 20 µs, several times the cost of a hand-over.
   if (threads == 1) return 1;
-  const int cores = std::min(threads, tbb::info::default_concurrency());
+  static const int usable = UsableCores();  // Once, since every loop asks.
+  const int cores = std::min(threads, usable);
   return static_cast<int>(std::clamp<double>(numbers / kNumbersPerThread, 1, cores));
 }
 
