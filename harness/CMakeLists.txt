@@ -26,10 +26,15 @@ file(GLOB page_assets CONFIGURE_DEPENDS report/*.css report/*.js)
 list(FILTER page_assets EXCLUDE REGEX "_test\\.js$")
 pgo_generated_source(page_assets ${CMAKE_CURRENT_SOURCE_DIR}/report ${page_assets})
 
-# The code that a trial's result can depend on. A stored trial is redone when its share changes.
-set(patterns graph generators metrics solvers harness/sweep)
+# The code that a trial's result can depend on. Stored trials are redone when it changes.
+set(patterns graph generators metrics solvers harness/sweep harness/catalogue)
 list(TRANSFORM patterns REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/*.cc" OUTPUT_VARIABLE bodies)
 list(TRANSFORM patterns REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/*.h" OUTPUT_VARIABLE headers)
-file(GLOB_RECURSE trial_code CONFIGURE_DEPENDS ${bodies} ${headers})
-list(FILTER trial_code EXCLUDE REGEX "(_test|/testing|/registry)\\.(cc|h)$")
+file(GLOB_RECURSE trial_code CONFIGURE_DEPENDS ${bodies} ${headers}
+  ${PROJECT_SOURCE_DIR}/tools/peers/*.py)
+list(FILTER trial_code EXCLUDE REGEX "(_test|/testing)\\.(cc|h)$")
+if(PGOBENCH_WITH_CERES)
+  file(CONFIGURE OUTPUT ceres_version.txt CONTENT "${Ceres_VERSION}")
+  list(APPEND trial_code ${CMAKE_CURRENT_BINARY_DIR}/ceres_version.txt)
+endif()
 pgo_generated_source(sources ${PROJECT_SOURCE_DIR} ${trial_code})

@@ -70,6 +70,18 @@ Trial Experiment::TrialAt(std::size_t trial) const {
   return {place.block->spec, place.seed, place.method->spec};
 }
 
+Trial Experiment::PortableTrialAt(std::size_t trial) const {
+  Trial portable = TrialAt(trial);
+  portable.method.solver = Place(trial).method->WrittenSolver();
+  const auto relate = [&](std::string& path) {
+    if (path.starts_with(folder + "/")) path.replace(0, folder.size(), ".");
+  };
+  std::ranges::for_each(portable.scenario.files, relate);
+  relate(portable.scenario.truth);
+  relate(portable.scenario.labels);
+  return portable;
+}
+
 Strings Experiment::Axes() const {
   Strings axes = scenario_axes;
   axes.insert(axes.end(), method_axes.begin(), method_axes.end());

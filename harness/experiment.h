@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -64,6 +65,15 @@ struct Method {
   double memory_limit = 0;   // MiB; 0 for none.
   std::vector<int> metrics;  // Indices into Experiment::metrics.
   std::string key;           // Of all that the answers depend on. See store/keys.h.
+  // Where the solver's spec holds a path from the config's folder: the spec with that path as
+  // written.
+  std::string portable_solver;
+  // It runs a program whose dependencies nobody listed, so its key cannot tell when it changes.
+  bool undeclared = false;
+
+  const std::string& WrittenSolver() const {
+    return portable_solver.empty() ? spec.solver : portable_solver;
+  }
 };
 
 // One scenario's trials: seed by seed, each with every method of its part.
@@ -135,11 +145,15 @@ struct Experiment {
   Strings method_axes;
   std::vector<MetricColumn> metrics;
   std::vector<TableSpec> tables;
+  // By axis and then by the name that the config gave it, each renamed value as it was before.
+  std::map<std::string, std::map<std::string, std::string>> renamed;
 
   // Trials are numbered from 0 and made on demand, so a large sweep takes no room.
   std::size_t size() const;
   TrialPlace Place(std::size_t trial) const;
   Trial TrialAt(std::size_t trial) const;
+  // The same with the paths as the config wrote them, which hold wherever its folder is moved.
+  Trial PortableTrialAt(std::size_t trial) const;
   Strings Axes() const;  // All, with "seed".
   // Empty if the trial has no such axis.
   std::string Label(std::size_t trial, std::string_view axis) const;

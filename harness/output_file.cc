@@ -2,6 +2,7 @@
 
 #include "pgobench/harness/output_file.h"
 
+#include <algorithm>
 #include <cstring>
 #include <fstream>
 
@@ -91,6 +92,11 @@ fs::path PublishDraft(const Run& run, const fs::path& draft, const fs::path& wan
   }
 }
 
+bool IsOutputKind(const fs::path& name) {
+  const Strings kinds = {".md", ".csv", ".tex", ".svg", ".html"};
+  return std::ranges::count(kinds, name.extension().string()) > 0;
+}
+
 struct RemovedAtEnd {
   fs::path path;
 
@@ -113,6 +119,21 @@ fs::path StreamOutput(const Run& run, const fs::path& name,
 
 fs::path WriteOutput(const Run& run, const fs::path& name, std::string_view bytes) {
   return StreamOutput(run, name, [&](std::ostream& stream) { stream << bytes; });
+}
+
+void RemoveStaleOutputs(const Run& run, const std::vector<fs::path>& current) {
+  const OutputLedger ledger(run);
+  for (const fs::path folder : {"", "figures"}) {
+    std::error_code absent;
+    for (const fs::directory_entry& entry : fs::directory_iterator(run.folder / folder, absent)) {
+      const fs::path name = folder / entry.path().filename();
+      // The folder may also hold large files of the user's, which are not worth reading.
+      if (!IsOutputKind(name) || std::ranges::count(current, name) > 0) continue;
+      if (!fs::is_regular_file(entry.symlink_status()) || access(entry.path().c_str(), R_OK) != 0)
+        continue;
+      if (ledger.Has(name, ChecksumOfFile(entry))) fs::remove(entry);
+    }
+  }
 }
 
 }  // namespace pgo

@@ -51,15 +51,17 @@ void WriteTrials(const Run& run, std::ostream& stream) {
 
 }  // namespace
 
-void WriteOutputs(const Run& run, const std::vector<Table>& tables) {
-  StreamOutput(run, "trials.csv", [&](std::ostream& stream) { WriteTrials(run, stream); });
+std::vector<std::filesystem::path> WriteOutputs(const Run& run, const std::vector<Table>& tables) {
+  std::vector written = {
+      StreamOutput(run, "trials.csv", [&](std::ostream& stream) { WriteTrials(run, stream); })};
   for (const Table& table : tables) {
     const TextTable text = TextOf(table);
-    WriteOutput(run, table.spec.name + ".md", FormatMarkdown(text));
-    WriteOutput(run, table.spec.name + ".csv", FormatCsv(table));
-    WriteOutput(run, table.spec.name + ".tex", FormatLatex(text));
+    written.push_back(WriteOutput(run, table.spec.name + ".md", FormatMarkdown(text)));
+    written.push_back(WriteOutput(run, table.spec.name + ".csv", FormatCsv(table)));
+    written.push_back(WriteOutput(run, table.spec.name + ".tex", FormatLatex(text)));
   }
-  WriteReport(run, tables);
+  std::ranges::copy(WriteReport(run, tables), std::back_inserter(written));
+  return written;
 }
 
 void PrintTables(const std::vector<Table>& tables) {

@@ -16,8 +16,12 @@ namespace pgo {
 std::filesystem::path WriteOutput(const Run& run, const std::filesystem::path& name,
                                   std::string_view bytes);
 
-// trials.csv, each table as Markdown, CSV and LaTeX, and the report.
-void WriteOutputs(const Run& run, const std::vector<Table>& tables);
+// trials.csv, each table as Markdown, CSV and LaTeX, and the report. Returns what WriteOutput did.
+std::vector<std::filesystem::path> WriteOutputs(const Run& run, const std::vector<Table>& tables);
+
+// Removes what this experiment once wrote and nobody has changed since, except `current`: tables
+// and figures that its config no longer makes.
+void RemoveStaleOutputs(const Run& run, const std::vector<std::filesystem::path>& current);
 
 // To standard output.
 void PrintTables(const std::vector<Table>& tables);

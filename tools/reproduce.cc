@@ -41,9 +41,11 @@ Reproduction RunStudy(const Study& study, bool alone, const Options& options,
                             .fresh = options.Bool("fresh"),
                             .quiet = options.Bool("quiet")});
   Reproduction reproduction = Judge(study, run);
-  WriteOutputs(run, ComputeTables(run));
-  const auto written = WriteOutput(run, "published.md", FormatMarkdown(reproduction));
-  if (!options.Bool("quiet")) PrintNotice("the comparison is in " + (out / written).string());
+  std::vector<std::filesystem::path> written = WriteOutputs(run, ComputeTables(run));
+  written.push_back(WriteOutput(run, "published.md", FormatMarkdown(reproduction)));
+  RemoveStaleOutputs(run, written);
+  if (!options.Bool("quiet"))
+    PrintNotice("the comparison is in " + (out / written.back()).string());
   return reproduction;
 }
 

@@ -22,6 +22,7 @@ void RefuseClashingRunFlags(const Options& options) {
   const std::vector<std::pair<const char*, Strings>> clashes = {
       {"gather", {"shard", "slurm", "fresh", "retry_failed", "retime"}},
       {"retime", {"shard", "slurm", "jobs"}},
+      {"resume", {"fresh"}},
       {"slurm", {"shard"}}};
   for (const auto& [flag, others] : clashes) {
     for (std::string other : others) {
@@ -78,9 +79,15 @@ SlurmJobs SubmitRun(const Experiment& experiment, const fs::path& out, const Opt
   if (options.Bool("quick")) request.command.emplace_back("--quick");
   if (options.Given("max_seeds"))
     request.command.push_back(fmt::format("--max-seeds={}", options.Int("max_seeds")));
-  if (options.Bool("fresh")) request.task_flags.emplace_back("--fresh");
+  // A task that Slurm starts again then goes on where it was.
+  request.task_flags.emplace_back(options.Bool("fresh") ? "--fresh" : "--resume");
   if (options.Bool("retry_failed")) request.task_flags.emplace_back("--retry-failed");
   CreateFolder(request.logs);
+  const fs::path withdrawal =
+      options.Bool("resume") ? fs::path() : WithdrawUndeclaredTrials(experiment, registry, out);
+  request.if_refused = [&] {
+    if (!withdrawal.empty()) fs::remove(withdrawal);
+  };
   SlurmJobs submitted = SubmitToSlurm(request);
   if (!options.Bool("quiet")) {
     PrintNotice(fmt::format("job {} has {}, and job {} gathers them; their logs go to {}",
@@ -111,6 +118,7 @@ int RunExperimentCommand(const Options& options, const Registry& registry) {
                      .jobs = static_cast<int>(options.Int("jobs")),
                      .gather = options.Bool("gather") || options.Bool("slurm"),
                      .fresh = options.Bool("fresh"),
+                     .resume = options.Bool("resume"),
                      .retry_failed = options.Bool("retry_failed"),
                      .retime = options.Bool("retime"),
                      .quiet = options.Bool("quiet")};
@@ -138,9 +146,7 @@ int RunExperimentCommand(const Options& options, const Registry& registry) {
     if (options.Bool("json"))
       fmt::print("{{\"trials\": {}, \"missing\": {}}}\n", run.size(), missing);
     if (!sweep.quiet) {
-      PrintNotice(
-          fmt::format("this shard is done; the others have {} to go, and --gather makes the tables",
-                      Counted(missing, "trial")));
+      PrintNotice("this shard is done; once the others are, --gather makes the tables");
     }
     return kExitDone;
   }
@@ -159,6 +165,7 @@ void AddRunCommand(Commands& commands) {
       {"max_seeds", 0, "Run only this many of each scenario's seeds; 0 for all", 0},
       {"check", false, "Only check the config and count its trials"},
       {"fresh", false, "Run every trial again, stored or not"},
+      {"resume", false, "Reuse stored trials even of external programs that list no `depends`"},
       {"retry_failed", false, "Run again the stored trials that have no answer"},
       {"retime", false, "Run again, one at a time, the trials not timed alone by this build here"},
       {"shard", "", "Run only share I/N of the trials"},

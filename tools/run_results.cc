@@ -42,7 +42,7 @@ int ShowResults(const Run& run, const Options& options) {
   if (run.Count(TrialStatus::kUnavailable) == run.size()) throw InputError(run.reason(0));
   const std::vector<Table> tables = ComputeTables(run);
   // The files come first, since a reader such as `head` may end this process by closing its pipe.
-  if (!run.folder.empty()) WriteOutputs(run, tables);
+  if (!run.folder.empty()) RemoveStaleOutputs(run, WriteOutputs(run, tables));
   if (options.Bool("json")) {
     fmt::print("{}", FormatJson(run, tables));
   } else if (options.Bool("markdown")) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
 
 #include "pgobench/graph/files.h"
 #include "pgobench/graph/testing.h"
@@ -82,7 +83,7 @@ TEST_F(RunSubcommand, ASignalLosesNoFinishedTrial) {
 TEST_F(RunSubcommand, AWriteThatFailsStopsTheRunAndLosesNothingStored) {
   const test::CommandResult stopped = SweepFromShell(R"(ulimit -f 12; exec "$@")");
   EXPECT_EQ(stopped.status, 2);
-  EXPECT_THAT(stopped.err, HasSubstr("run again to resume"));
+  EXPECT_THAT(stopped.err, HasSubstr("run again with --resume"));
   EXPECT_THAT(Sweep("out").err, testing::ContainsRegex("to run, [1-9][0-9]? already stored"));
   ASSERT_EQ(Sweep("whole").status, 0);
   EXPECT_EQ(folder_.Read("out/trials.csv"), folder_.Read("whole/trials.csv"));
@@ -95,12 +96,96 @@ TEST_F(RunSubcommand, TwoRunsShareAFolder) {
   EXPECT_FALSE(std::filesystem::exists(folder_ / "out/trials.study.csv"));
 }
 
-TEST_F(RunSubcommand, EditingAnExternalScriptRerunsOnlyIt) {
+TEST_F(RunSubcommand, EditingWhatAnExternalScriptLoadsShowsInTheResults) {
   Config(R"(["gn", {"solver": "external", "command": ["sh", "mine.sh"]}])");
-  folder_.Write("mine.sh", "exit 1");
+  folder_.Write("mine.sh", ". ./package/part.sh");
+  folder_.Write("package/part.sh", "echo first; exit 1");
   EXPECT_THAT(Sweep("out").out, HasSubstr("failed in 12 trials"));
-  folder_.Write("mine.sh", "exit 2");
+  folder_.Write("package/part.sh", "echo second; exit 1");
   EXPECT_THAT(Sweep("out").err, HasSubstr("12 trials to run, 12 already stored"));
+  ASSERT_EQ(test::RunPgobench({"report", folder_ / "out"}).status, 0);
+  EXPECT_THAT(folder_.Read("out/trials.csv"),
+              testing::AllOf(HasSubstr("second"), testing::Not(HasSubstr("first"))));
+}
+
+TEST_F(RunSubcommand, AMovedStudyKeepsItsTrialsAndItsReplayCommands) {
+  folder_.Write("a/data/line.g2o", "EDGE_SE2 0 1 1 0 0 1 0 0 1 0 1\n");
+  folder_.Write("a/code/copy.sh", R"(cp "$1" "$2")");
+  folder_.Write("a/study/s.json", R"({"scenarios": "../data/line.g2o", "solvers": [
+    {"solver": "external", "directory": "../code", "command": "sh copy.sh {graph} {output}"},
+    {"solver": "external", "directory": "../code", "command": "sh copy.sh {graph} {output}",
+     "depends": "copy.sh", "label": "declared"}]})");
+  const auto in = [&](const std::string& folder, const std::string& line) {
+    return test::RunProgram({"bash", "-c", R"(cd "$1/study"; pgobench() { "$0" "$@"; }; )" + line,
+                             test::BuiltProgram(), folder_ / folder});
+  };
+  ASSERT_EQ(in("a", "pgobench run s.json --out out").status, 0);
+  const std::string trials = folder_.Read("a/study/out/trials.csv");
+  const std::string page = folder_.Read("a/study/out/report.html");
+  std::filesystem::rename(folder_ / "a", folder_ / "b, moved");
+  EXPECT_EQ(in("b, moved", "pgobench run s.json --out out --gather").status, 0);
+  EXPECT_EQ(folder_.Read("b, moved/study/out/trials.csv"), trials);
+  const std::size_t start = page.find("pgobench compare");
+  const std::string command = nlohmann::json::parse(
+      "\"" + page.substr(start, page.find(R"(","facts")", start) - start) + "\"");
+  EXPECT_EQ(in("b, moved", command).status, 0) << command;
+
+  folder_.Write("b, moved/code/copy.sh", "exit 1");
+  EXPECT_THAT(in("b, moved", "pgobench run s.json --out out --gather").err,
+              HasSubstr("1 trial was made by other code"));
+  EXPECT_EQ(folder_.Read("b, moved/study/out/trials.csv"), trials);
+}
+
+TEST_F(RunSubcommand, OnlyWhatTheConfigStillMakesStaysWithTheUsersOwnFiles) {
+  const auto run = [&](const std::string& more) {
+    folder_.Write("study.json", R"({"solvers": "lm", "metrics": "ate",
+        "scenarios": {"generator": "ring", "poses": [20, 30]}, )" +
+                                    more + "}");
+    ASSERT_EQ(Sweep("out").status, 0);
+  };
+  const auto has = [&](const std::string& name) {
+    return std::filesystem::exists(folder_ / ("out/" + name));
+  };
+  run(R"("tables": {"name": "old", "rows": "poses", "value": "ate"})");
+  ASSERT_TRUE(has("old.md") && has("figures/time-ate-poses-20.svg"));
+  folder_.Write("out/old.tex", "edited");
+  folder_.Write("out/figures/mine.svg", "<svg/>");
+  run(R"("labels": {"20": "small", "30": "large"})");
+  EXPECT_FALSE(has("old.md") || has("old.csv") || has("figures/time-ate-poses-20.svg"));
+  EXPECT_TRUE(has("old.tex") && has("figures/mine.svg") && has("summary.md"));
+  EXPECT_THAT(folder_.Read("out/figures/breakdown-ate-by-poses-study.svg"),
+              testing::ContainsRegex(">small<(.|\n)*>large<"));
+}
+
+TEST_F(RunSubcommand, WhatEachReleaseStoredOpensWhole) {
+  const auto released = test::DataFile("../released");
+  if (!released) GTEST_SKIP() << "no released folders beside PGOBENCH_DATA";
+  for (const std::filesystem::path& original : std::filesystem::directory_iterator(*released)) {
+    const std::string copy = folder_ / original.filename();
+    ASSERT_EQ(test::RunProgram({"cp", "-r", "--no-preserve=mode", original, copy}).status, 0);
+    // Other code made these trials, so gathering them under the config must not blank the tables.
+    EXPECT_EQ(
+        test::RunPgobench({"run", copy + "/study.json", "--out", copy + "/run", "--gather"}).status,
+        2);
+    for (const char* name : {"/run/trials.csv", "/run/ate.csv"})
+      std::filesystem::remove(copy + name);
+    const test::CommandResult report = test::RunPgobench({"report", copy + "/run"});
+    EXPECT_EQ(report.status, 0);
+    EXPECT_EQ(report.err, "");
+    for (const char* name : {"run/trials.csv", "run/ate.csv"})
+      EXPECT_EQ(ReadFile(copy + "/" + name), ReadFile(original / name));
+    EXPECT_EQ(test::RunPgobench({"report", copy + "/run", "--map", "7"}).status, 0);
+
+    const test::CommandResult track =
+        test::RunPgobench({"track", copy + "/baseline.json", copy + "/run", "--gate", "accuracy",
+                           "--json", "--history", copy + "/history"});
+    EXPECT_EQ(track.status, 0) << track.out << track.err;
+    EXPECT_EQ(nlohmann::json::parse(track.out)["cases"].size(),
+              nlohmann::json::parse(ReadFile(original / "baseline.json"))["cases"].size());
+    EXPECT_EQ(ReadFile(copy + "/history/history.jsonl")
+                  .find(ReadFile(original / "history/history.jsonl")),
+              0);
+  }
 }
 
 TEST_F(RunSubcommand, SlurmGetsTheMemoryLimitAndKeepsTheGatheringAfterTheArray) {

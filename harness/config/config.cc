@@ -126,6 +126,7 @@ void RenameValues(const ConfigNode& names, bool subset, Experiment* experiment) 
     if (renamed.insert(*label).second && !taken.emplace(label->first, name->Text()).second) {
       name->Fail(fmt::format("the axis {} has a value '{}' already", label->first, name->Text()));
     }
+    experiment->renamed[label->first][name->Text()] = label->second;
     label->second = name->Text();
   }
 }

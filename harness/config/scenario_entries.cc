@@ -47,7 +47,8 @@ std::string InputPath(const PartScope& scope, const ConfigNode& node) {
   if (!fs::is_regular_file(path, error)) {
     node.Fail(fmt::format("{}: {}", path.string(), error ? error.message() : "not a regular file"));
   }
-  return fs::canonical(path);
+  // A relative path keeps its spelling after the folder's, for Experiment::PortableTrialAt.
+  return fs::path(node.Text()).is_relative() ? path : fs::canonical(path);
 }
 
 // Where a graph comes from, before any option is set.

@@ -47,10 +47,6 @@ Options CompleteOptions(const PartScope& scope, Options options, double timeout)
       }
     }
   }
-  if (Declares(options.specs(), "directory")) {
-    const std::filesystem::path directory = scope.folder / options.String("directory");
-    options.Set("directory", directory.lexically_normal().string());
-  }
   // A solver's own watchdog must not end a trial that the config allows more time.
   if (Declares(options.specs(), "timeout") && !options.Given("timeout")) {
     const OptionSpec& own = options.SpecOf("timeout");
@@ -70,7 +66,12 @@ Method MakeMethod(const PartScope& scope, const ConfigNode& entry, const Solver&
                          .doubt_odometry = keys.Bool("doubt_odometry")},
                 .timeout = keys.Real("timeout"),
                 .memory_limit = keys.Real("memory_limit")};
-  const Options options = CompleteOptions(scope, setting.options, method.timeout);
+  Options options = CompleteOptions(scope, setting.options, method.timeout);
+  if (Declares(options.specs(), "directory")) {
+    method.portable_solver = FormatSpec(solver.name, options);
+    const std::filesystem::path directory = scope.folder / options.String("directory");
+    options.Set("directory", directory.lexically_normal().string());
+  }
   method.spec.solver = FormatSpec(solver.name, options);
   entry.Blame([&] { CheckRequest({.solver = method.spec.solver}, scope.registry); });
   if (keys.Given("init")) {

@@ -19,7 +19,7 @@ constexpr std::string_view kTrialDialog = R"(<dialog id="trial" aria-labelledby=
 <p id="no-map">This trial has no map.</p><p id="map-help"></p>
 <div id="map-tools"><button id="map-top">From above</button><button id="map-reset">Reset</button></div></div>
 <aside><ul id="map-legend"></ul><dl id="trial-facts"></dl><p id="trial-reason"></p></aside>
-<footer><code id="trial-command"></code><button id="trial-copy">Copy</button></footer>
+<footer><span>In the config's folder:</span><code id="trial-command"></code><button id="trial-copy">Copy</button></footer>
 </dialog>
 )";
 

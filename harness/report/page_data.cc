@@ -66,7 +66,7 @@ nlohmann::json PageTrialJson(const Run& run, const ShortNames& names, std::size_
   nlohmann::json json = {{"title", names.Of(experiment.Place(trial))},
                          {"reason", run.reason(trial)},
                          {"facts", facts},
-                         {"command", ShellLine(ReplayCommand(experiment.TrialAt(trial)))}};
+                         {"command", ShellLine(ReplayCommand(experiment.PortableTrialAt(trial)))}};
   if (std::optional<Picture> picture = UnpackPicture(run.Picture(trial))) {
     json["map"] = PageMapJson(Simplified(std::move(picture->map), detail));
   }

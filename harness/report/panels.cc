@@ -15,7 +15,12 @@ namespace {
 
 constexpr std::size_t kMostPanelsBeforePooling = 12;
 
-std::optional<double> LabelAsNumber(const std::string& label) {
+// A value that the config renamed keeps its place on the axis.
+std::optional<double> LabelAsNumber(const Experiment& experiment, const std::string& axis,
+                                    std::string label) {
+  const auto names = experiment.renamed.find(axis);
+  if (names != experiment.renamed.end() && names->second.contains(label))
+    label = names->second.at(label);
   double value = 0;
   const auto [end, error] = std::from_chars(label.data(), label.data() + label.size(), value);
   if (error != std::errc() || end != label.data() + label.size()) return std::nullopt;
@@ -54,12 +59,13 @@ void DropEmptyColumns(Panel* panel) {
 }
 
 // The table's rows are `panel_axes`, then `series_axes`.
-std::vector<Panel> PanelsOfTable(Table table, const Strings& panel_axes,
-                                 const Strings& series_axes) {
+std::vector<Panel> PanelsOfTable(const Experiment& experiment, Table table,
+                                 const Strings& panel_axes, const Strings& series_axes) {
   std::multimap<double, std::size_t> columns;
   for (std::size_t c = 0; c < table.columns.size(); ++c) {
     const Strings& labels = table.columns[c].labels;
-    if (const auto value = labels.empty() ? 0 : LabelAsNumber(labels[0]))
+    if (const auto value =
+            labels.empty() ? 0 : LabelAsNumber(experiment, table.spec.columns[0], labels[0]))
       columns.emplace(*value, c);
   }
   std::vector<Panel> panels;
@@ -106,7 +112,7 @@ std::vector<Panel> MakePanels(const Run& run, const PanelRequest& request) {
     spec.rows.insert(spec.rows.end(), series_axes.begin(), series_axes.end());
     if (!request.along.empty()) spec.columns = {request.along};
     spec.values = {{metric.name, metric.kind == MetricKind::kRate ? "rate" : "median"}};
-    for (Panel& panel : PanelsOfTable(ComputeTable(run, spec), axes, series_axes)) {
+    for (Panel& panel : PanelsOfTable(experiment, ComputeTable(run, spec), axes, series_axes)) {
       if (panel.title.empty() || panel.title[0] == ' ') panel.title.insert(0, experiment.name);
       panels.push_back(std::move(panel));
     }
@@ -122,9 +128,11 @@ Strings NumericAxes(const Experiment& experiment) {
       const std::string* label = FindLabel(block.labels, axis);
       if (label && !label->empty()) values.insert(*label);
     }
-    return values.size() < 2 ||
-           !std::ranges::all_of(
-               values, [](const std::string& value) { return LabelAsNumber(value).has_value(); });
+    return values.size() < 2 || !std::ranges::all_of(
+                                    values,
+                                    [&](const std::string& value) {
+                                      return LabelAsNumber(experiment, axis, value).has_value();
+                                    });
   });
   return axes;
 }

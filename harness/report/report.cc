@@ -10,17 +10,19 @@ namespace pgo {
 namespace {
 
 std::filesystem::path WriteFigure(const Run& run, const Figure& figure) {
-  return run.folder / WriteOutput(run, "figures/" + figure.name + ".svg", figure.svg);
+  return WriteOutput(run, "figures/" + figure.name + ".svg", figure.svg);
 }
 
 }  // namespace
 
-void WriteReport(const Run& run, const std::vector<Table>& tables) {
+std::vector<std::filesystem::path> WriteReport(const Run& run, const std::vector<Table>& tables) {
+  std::vector<std::filesystem::path> written;
   const std::vector<FigureSection> gallery = MakeGallery(run);
   for (const FigureSection& section : gallery) {
-    for (const Figure& figure : section.figures) WriteFigure(run, figure);
+    for (const Figure& figure : section.figures) written.push_back(WriteFigure(run, figure));
   }
-  WriteOutput(run, "report.html", ReportPage(run, tables, gallery));
+  written.push_back(WriteOutput(run, "report.html", ReportPage(run, tables, gallery)));
+  return written;
 }
 
 std::filesystem::path WriteTrialMap(const Run& run, std::size_t trial) {
@@ -32,7 +34,7 @@ std::filesystem::path WriteTrialMap(const Run& run, std::size_t trial) {
     throw InputError(
         fmt::format("trial {} has no map: its status is {}", trial, Name(run.status(trial))));
   }
-  return WriteFigure(run, *figure);
+  return run.folder / WriteFigure(run, *figure);
 }
 
 }  // namespace pgo

@@ -10,13 +10,12 @@ namespace pgo {
 
 struct Registry;
 
-// Sets the key of every block, method and metric. Labels, limits and the place in the sweep are in
-// none of them. A block's covers its files' contents and its options. A method's covers its
-// options, its solver's own version, and the code that it can reach: the library's shared sources
-// and the files of the solvers and starts that it names, or the whole program for a part added from
-// outside.
+// Sets the key of every block, method and metric. Labels, limits, the place in the sweep and the
+// place of the config are in none of them. A block's covers its files' contents and its options. A
+// method's covers its options, its solver's own version or declared files, and the library's
+// sources, or the whole program for a part added from outside. Also sets Method::undeclared.
 void AssignKeys(const Registry& registry, Experiment* experiment,
-                const std::vector<SourceChecksum>& sources = LibrarySources());
+                std::string_view sources = SourcesChecksum());
 
 // Of the graph's files and then its truth, as they are now. Throws InputError.
 Strings InputChecksums(const ScenarioSpec& scenario);

@@ -12,12 +12,13 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Better, {{Better::kLower, "lower"},
 NLOHMANN_JSON_SERIALIZE_ENUM(MetricKind, {{MetricKind::kPlain, "plain"},
                                           {MetricKind::kRate, "rate"},
                                           {MetricKind::kTiming, "timing"}})
-// Earlier releases wrote fewer members of these two.
+// Earlier releases wrote fewer members of those that have defaults.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ScenarioSpec, dataset, generator, files, truth,
                                                 reading, outliers, faults, labels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(MethodSpec, solver, init, cost, threads, repeats,
                                                 doubt_odometry)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Method, spec, labels, timeout, memory_limit, metrics, key)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Method, spec, labels, timeout, memory_limit,
+                                                metrics, key, portable_solver)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Block, spec, labels, seeds, first_method, methods, first_trial,
                                    key, checksums)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MetricColumn, name, spec, listed, better, kind, uses_reference,
@@ -26,8 +27,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ValueSpec, metric, statistic, label, baseline
                                    significant, any_cost)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TableSpec, name, title, rows, columns, values, where, total,
                                    hide_empty)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Experiment, name, description, folder, serial, reuse, seed_lists,
-                                   blocks, methods, scenario_axes, method_axes, metrics, tables)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Experiment, name, description, folder, serial,
+                                                reuse, seed_lists, blocks, methods, scenario_axes,
+                                                method_axes, metrics, tables, renamed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Session, build, machine, alone)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, scenario, seed, method, reason, notes, notices,
                                    against_optimum, seconds, memory)
@@ -59,7 +61,7 @@ bool IsCoherent(const Experiment& experiment) {
       if (metric < 0 || metric >= experiment.metrics.size()) return false;
     }
   }
-  return trials > 0;
+  return trials > 0 && !experiment.metrics.empty() && !experiment.name.empty();
 }
 
 }  // namespace

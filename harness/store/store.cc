@@ -84,7 +84,8 @@ class TrialFinder {
   std::map<std::string, std::vector<int>> methods_;
 };
 
-void ReadLog(const fs::path& path, const TrialFinder& finder, Run* run,
+// `closed` marks the trials that older logs no longer speak for.
+void ReadLog(const fs::path& path, const TrialFinder& finder, Run* run, std::vector<bool>* closed,
              std::set<std::string>* builds) {
   std::ifstream log(path, std::ios::binary);
   if (!log)
@@ -105,7 +106,8 @@ void ReadLog(const fs::path& path, const TrialFinder& finder, Run* run,
     damaged += !record;
     if (!record) continue;
     for (const std::size_t trial : finder.Find(*record)) {
-      if (WasRun(run->status(trial))) continue;
+      if (record->status == TrialStatus::kMissing) (*closed)[trial] = true;
+      if ((*closed)[trial] || WasRun(run->status(trial))) continue;
       PutRecord(*record, trial, run->sessions.size(), offset, run);
       used = true;
     }
@@ -135,34 +137,55 @@ void CreateFolder(const fs::path& folder) {
     throw InputError(fmt::format("{}: cannot create: {}", folder.string(), error.message()));
 }
 
-Session NewSession(bool alone) {
+Session NewSession(bool alone, std::string_view suffix) {
   std::array<char, 65> host{};
   gethostname(host.data(), host.size() - 1);
   const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
-  return {.log = fmt::format("{:020}-{}-{}.jsonl", now.count(), host.data(), getpid()),
+  return {.log = fmt::format("{:020}-{}-{}{}.jsonl", now.count(), host.data(), getpid(), suffix),
           .build = ProgramChecksum(),
           .machine = host.data() + ProcessorName(),
           .alone = alone,
           .this_run = true};
 }
 
-void SaveManifest(const Run& run) {
-  CreateFolder(StoreFolder(run.folder));
-  WriteFileAtomically(StoreFolder(run.folder) / (run.experiment.name + ".json"),
-                      FormatManifest(run.experiment));
+fs::path ManifestPath(const Run& run) {
+  return StoreFolder(run.folder) / (run.experiment.name + ".json");
 }
 
-std::set<std::string> ReadStoredTrials(Run* run) {
+void SaveManifest(const Run& run) {
+  CreateFolder(StoreFolder(run.folder));
+  WriteFileAtomically(ManifestPath(run), FormatManifest(run.experiment));
+}
+
+std::set<std::string> ReadStoredTrials(Run* run, bool with_undeclared) {
+  std::vector<bool> closed(run->size());
+  for (std::size_t trial = 0; trial < closed.size() && !with_undeclared; ++trial)
+    closed[trial] = run->experiment.Place(trial).method->undeclared;
   std::set<std::string> builds;
   std::vector<fs::path> logs = StoredFiles(StoreFolder(run->folder), ".jsonl");
   std::sort(logs.rbegin(), logs.rend());  // Their names begin with the time.
   const TrialFinder finder(run->experiment);
   for (const fs::path& log : logs) {
     if (std::ranges::count(run->sessions, log.filename().string(), &Session::log) == 0) {
-      ReadLog(log, finder, run, &builds);
+      ReadLog(log, finder, run, &closed, &builds);
     }
   }
   return builds;
+}
+
+fs::path WithdrawTrials(const Run& run, const std::vector<bool>& trials) {
+  if (std::count(trials.begin(), trials.end(), true) == 0) return {};
+  Run stored(run.experiment);
+  stored.folder = run.folder;
+  ReadStoredTrials(&stored);
+  std::optional<TrialLog> log;
+  for (std::size_t trial = 0; trial < trials.size(); ++trial) {
+    if (!trials[trial] || !WasRun(stored.status(trial))) continue;
+    if (!log) log.emplace(run.folder, NewSession(/*alone=*/true, "-withdrawn"));
+    const TrialPlace place = run.experiment.Place(trial);
+    log->Append(FormatRecord({place.block->key, place.seed, place.method->key}));
+  }
+  return log ? log->path() : fs::path();
 }
 
 void PutRecord(const Record& record, std::size_t trial, std::size_t session,
@@ -239,7 +262,7 @@ TrialLog::TrialLog(const fs::path& run_folder, const Session& session)
 std::uint64_t TrialLog::Append(std::string_view line) {
   if (file_.get() < 0 || !file_.Write(line)) {
     throw InputError(
-        fmt::format("{}: cannot write: {}. The stored trials are safe: run again to resume",
+        fmt::format("{}: cannot write: {}. The stored trials are safe: run again with --resume",
                     path_.string(), std::strerror(errno)));
   }
   return std::exchange(size_, size_ + line.size());

@@ -19,14 +19,21 @@ std::filesystem::path StoreFolder(const std::filesystem::path& run_folder);
 void CreateFolder(const std::filesystem::path& folder);
 
 // This program on this machine, with a new name for its log.
-Session NewSession(bool alone);
+Session NewSession(bool alone, std::string_view suffix = "");
 
+// Where SaveManifest keeps it.
+std::filesystem::path ManifestPath(const Run& run);
 // Keeps the experiment in the run's folder, for LoadRun. Throws InputError.
 void SaveManifest(const Run& run);
 
 // Fills in the missing rows that the store has a record for that still stands. Of several, the
 // latest counts. Returns the builds that wrote what it read.
-std::set<std::string> ReadStoredTrials(Run* run);
+std::set<std::string> ReadStoredTrials(Run* run, bool with_undeclared = true);
+
+// Makes what is stored of these trials count no longer, by a log that says they are missing, so
+// that a run cut short leaves no old results among its new ones. Deleting that log brings them
+// back. Returns its path, or nothing if there was nothing to withdraw. Throws InputError.
+std::filesystem::path WithdrawTrials(const Run& run, const std::vector<bool>& trials);
 
 // Sets a trial's row. `line_offset` is where the record's line starts in the session's log.
 void PutRecord(const Record& record, std::size_t trial, std::size_t session,

@@ -69,7 +69,10 @@ SlurmJobs SubmitToSlurm(const SlurmRequest& request) {
   jobs.array = Sbatch(request, array, request.sbatch, "task-%A-%a.log",
                       fmt::format(R"({} {} --shard "$SLURM_ARRAY_TASK_ID/{}")", command,
                                   ShellLine(request.task_flags), request.tasks));
-  if (jobs.array.empty()) throw InputError("sbatch did not accept the job array; see its message");
+  if (jobs.array.empty()) {
+    if (request.if_refused) request.if_refused();
+    throw InputError("sbatch did not accept the job array; see its message");
+  }
   Strings gather = {"--dependency=afterany:" + jobs.array};
   if (request.wait) gather.emplace_back("--wait");
   const Strings users = WithoutSbatchOption(WithoutSbatchOption(request.sbatch, "-a", "--array"),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 
 #include "pgobench/graph/options.h"
@@ -18,6 +19,7 @@ struct SlurmRequest {
   int cores = 1;      // For each task.
   double memory = 0;  // MiB for each task, unless the user asks for some; 0 for Slurm's default.
   bool wait = false;  // Until the gathering job has ended.
+  std::function<void()> if_refused;  // Called if not even the array was accepted.
 };
 
 struct SlurmJobs {

@@ -76,12 +76,14 @@ class Supervisor {
     }
     if (stop_signal) {
       Collect({});
-      progress_.Tell(!log_ ? "stopped"
-                           : fmt::format("stopped, with {} more trials stored: run again to resume",
-                                         progress_.done()));
+      progress_.Tell(
+          !log_ ? "stopped"
+                : fmt::format("stopped, with {} more trials stored: run again with --resume",
+                              progress_.done()));
     } else if (disk_full_) {
-      throw InputError(log_->path().string() +
-                       ": the disk is full. Every finished trial is stored: run again to resume");
+      throw InputError(
+          log_->path().string() +
+          ": the disk is full. Every finished trial is stored: run again with --resume");
     }
   }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <csignal>
 #include <map>
+#include <set>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -114,6 +116,47 @@ std::vector<bool> ChooseTrials(const SweepOptions& options, const Session& here,
   return wanted;
 }
 
+// Of the `wanted` trials, those of programs whose dependencies are not declared.
+std::filesystem::path WithdrawUndeclared(const Run& run, std::vector<bool> wanted, bool quiet) {
+  for (std::size_t trial = 0; trial < wanted.size(); ++trial)
+    wanted[trial] = wanted[trial] && run.experiment.Place(trial).method->undeclared;
+  std::filesystem::path log = WithdrawTrials(run, wanted);
+  if (!log.empty() && !quiet) {
+    PrintNotice(fmt::format(
+        "an external program may have changed, so its trials run again. To reuse them, list its "
+        "files in \"depends\" or give --resume; deleting {} brings the old ones back",
+        log.string()));
+  }
+  return log;
+}
+
+// Gathering runs nothing, so it must not put "not run" in the place of results.
+void RefuseToLoseResults(const Run& run, const Registry& registry) {
+  if (run.Count(TrialStatus::kMissing) == 0) return;
+  const auto name = [](const Run& of, std::size_t trial) {
+    const TrialPlace place = of.experiment.Place(trial);
+    return std::tuple(place.block->labels, place.method->labels, place.seed);
+  };
+  std::size_t lost = 0;
+  if (exists(ManifestPath(run))) {
+    std::set<std::tuple<Labels, Labels, std::uint64_t>> missing;
+    for (std::size_t trial = 0; trial < run.size(); ++trial) {
+      if (!WasRun(run.status(trial))) missing.insert(name(run, trial));
+    }
+    const Run before = LoadRun(run.folder, registry, run.experiment.name);
+    for (std::size_t trial = 0; trial < before.size(); ++trial) {
+      lost += WasRun(before.status(trial)) && missing.contains(name(before, trial));
+    }
+  }
+  if (lost == 0 && run.Count(TrialStatus::kMissing) < run.size()) return;
+  throw InputError(
+      lost == 0 ? run.folder.string() + ": holds no trial of this config, so nothing was written"
+                : fmt::format("{}: {} made by other code, inputs or settings than this config has "
+                              "now, so nothing was written. `report` shows the run as it was; "
+                              "without --gather they are run again",
+                              run.folder.string(), Counted(lost, "trial was", "trials were")));
+}
+
 }  // namespace
 
 Run RunSweep(Experiment experiment, const Registry& registry, const SweepOptions& options) {
@@ -123,28 +166,34 @@ Run RunSweep(Experiment experiment, const Registry& registry, const SweepOptions
   run.folder = options.out;
   const bool stored = !run.folder.empty();
   const bool reuse = stored && run.experiment.reuse && !options.fresh;
-  Session session = NewSession(/*alone=*/false);
+  const bool resume = options.resume || options.gather;
+  const Session here = NewSession(/*alone=*/false);
   if (reuse || options.gather) {
-    std::set<std::string> builds = ReadStoredTrials(&run);
-    builds.erase(session.build);
+    std::set<std::string> builds = ReadStoredTrials(&run, resume);
+    builds.erase(here.build);
     if (options.gather && !builds.empty() && run.Count(TrialStatus::kMissing) > 0) {
       PrintNotice(
           fmt::format("mixed builds: the store also has trials of {:.8}, which count only "
                       "where that ran the same code as this build, {:.8}",
-                      fmt::join(builds, ", "), session.build));
+                      fmt::join(builds, ", "), here.build));
     }
   }
   std::vector<bool> wanted;
-  if (!options.gather) wanted = ChooseTrials(options, session, registry, &run);
+  if (options.gather) {
+    RefuseToLoseResults(run, registry);
+  } else {
+    wanted = ChooseTrials(options, here, registry, &run);
+    if (stored && !resume) WithdrawUndeclared(run, wanted, options.quiet);
+  }
   if (stored) SaveManifest(run);
   if (const auto count = std::count(wanted.begin(), wanted.end(), true); count > 0) {
     const int jobs = std::min<std::ptrdiff_t>(JobsFor(run.experiment, options), count);
-    session.alone = jobs == 1 && options.shards == 1;
-    run.sessions.push_back(std::move(session));
+    // Named now, so that its log is later than any that withdrew its trials.
+    run.sessions.push_back(NewSession(/*alone=*/jobs == 1 && options.shards == 1));
     SuperviseTrials(std::move(wanted), jobs, options.quiet, registry, &run);
   }
   if (reuse && options.shards > 1)
-    ReadStoredTrials(&run);  // Other shards may have ended meanwhile.
+    ReadStoredTrials(&run, resume);  // Other shards may have ended meanwhile.
   ScoreGroups(registry, &run);
   return run;
 }
@@ -153,6 +202,14 @@ void PrepareInputs(const Experiment& experiment, const Registry& registry) {
   std::vector<const Block*> blocks;
   for (const Block& block : experiment.blocks) blocks.push_back(&block);
   for (const auto& [name, why] : PrepareBlocks(experiment, blocks, registry)) PrintNotice(why);
+}
+
+std::filesystem::path WithdrawUndeclaredTrials(Experiment experiment, const Registry& registry,
+                                               const std::filesystem::path& out) {
+  AssignKeys(registry, &experiment);
+  Run run(std::move(experiment));
+  run.folder = out;
+  return WithdrawUndeclared(run, std::vector<bool>(run.size(), true), /*quiet=*/false);
 }
 
 int MostThreads(const Experiment& experiment) {

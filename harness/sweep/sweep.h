@@ -13,8 +13,9 @@ struct SweepOptions {
   int jobs = 0;   // Trials at a time. 0: as many as the cores and the solvers' threads allow.
   int shard = 0;  // This process runs one share, counted from 0, of `shards`.
   int shards = 1;
-  bool gather = false;        // Runs nothing: only collects what is stored.
-  bool fresh = false;         // Runs stored trials again.
+  bool gather = false;  // Runs nothing: only collects what is stored.
+  bool fresh = false;   // Runs stored trials again.
+  bool resume = false;  // Reuses even the trials of programs whose dependencies are not declared.
   bool retry_failed = false;  // Runs stored trials that have no answer again.
   bool retime = false;        // Runs again, serially, what was not timed alone by this build here.
   bool quiet = false;         // No progress bar and no notices.
@@ -30,6 +31,11 @@ Run RunSweep(Experiment experiment, const Registry& registry, const SweepOptions
 
 // Fetches the datasets and checks the files, as RunSweep would before its first trial.
 void PrepareInputs(const Experiment& experiment, const Registry& registry);
+
+// For a run whose shards will all resume: withdraws the stored trials that a plain run would not
+// reuse. See WithdrawTrials for the result.
+std::filesystem::path WithdrawUndeclaredTrials(Experiment experiment, const Registry& registry,
+                                               const std::filesystem::path& out);
 
 // The most that any of its solves uses.
 int MostThreads(const Experiment& experiment);

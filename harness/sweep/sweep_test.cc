@@ -220,28 +220,41 @@ TEST_F(Sweep, NothingOfTheUsersIsOverwritten) {
   EXPECT_EQ(folder_.Read("out/notes.a.md"), "fourth");
 }
 
-TEST_F(Sweep, EditingAMethodsFileChangesOnlyTheKeysThatReachIt) {
-  // dcs's file names gn, as a method names its inner solver.
-  const auto keys = [&](const char* shared, const char* gn, const char* dcs) {
-    Experiment experiment = Plan(Small(R"("solvers": ["lm", "gn", "dcs"])"));
-    AssignKeys(registry_, &experiment,
-               {{shared, " "},
-                {gn, " gn ", [](SolverRegistry& own) { own.solvers.Add({"gn"}); }},
-                {dcs, " dcs gn ", [](SolverRegistry& own) { own.solvers.Add({"dcs"}); }}});
-    return experiment.methods;
+TEST_F(Sweep, AKeyFollowsTheSourcesAndTheDeclaredFiles) {
+  const auto key = [&](const char* sources = "s") {
+    Experiment experiment = Plan(Small(
+        R"("solvers": {"solver": "external", "command": ["sh", "mine.sh"], "depends": ["lib"]})"));
+    AssignKeys(registry_, &experiment, sources);
+    return experiment.methods[0].key;
   };
-  const auto changed = [&](const std::vector<Method>& after) {
-    const std::vector<Method> before = keys("s", "g", "d");
-    std::string names;
-    for (int k = 0; k < 3; ++k)
-      names += before[k].key == after[k].key ? "" : after[k].spec.solver + " ";
-    return names;
-  };
-  EXPECT_EQ(changed(keys("s", "g", "edited")), "dcs ");
-  EXPECT_EQ(changed(keys("s", "edited", "d")), "gn dcs ");
-  EXPECT_EQ(changed(keys("edited", "g", "d")), "lm gn dcs ");
-  EXPECT_TRUE(
-      std::ranges::any_of(LibrarySources(), [](auto& source) { return source.add != nullptr; }));
+  EXPECT_THROW(key(), InputError);
+  const Strings files = {"mine.sh", "lib/a", "lib/deep/a"};
+  for (const std::string& file : files) folder_.Write(file, "1");
+  const std::string first = key();
+  EXPECT_NE(key("edited"), first);
+  for (const std::string& file : files) {
+    folder_.Write(file, "2");
+    EXPECT_NE(key(), first) << file;
+    folder_.Write(file, "1");
+  }
+  for (const char* file : {"notes.txt", "lib/__pycache__/a.pyc", "lib/out/pgobench-store/a"})
+    folder_.Write(file, "unrelated");
+  EXPECT_EQ(key(), first);
+}
+
+TEST_F(Sweep, AProgramThatDeclaresNothingIsReusedOnlyOnRequest) {
+  const std::string config = Small(R"("solvers": ["lm", "external:command=false",
+      {"solver": "gn", "init": "rotations-only:of=[external:command=false]"}])");
+  EXPECT_EQ(Ran(Go(config)), 6);
+  EXPECT_EQ(Ran(Go(config)), 4);
+  EXPECT_EQ(Ran(Go(config, {.resume = true})), 0);
+  // A rerun that is cut short before its first trial leaves none of the old ones to resume from.
+  const fs::path log = WithdrawUndeclaredTrials(Plan(config), registry_, folder_ / "out");
+  EXPECT_EQ(LoadRun(folder_ / "out", registry_).Count(TrialStatus::kMissing), 4);
+  fs::remove(log);
+  EXPECT_EQ(LoadRun(folder_ / "out", registry_).Count(TrialStatus::kMissing), 0);
+  WithdrawUndeclaredTrials(Plan(config), registry_, folder_ / "out");
+  EXPECT_EQ(Ran(Go(config, {.resume = true})), 4);
 }
 
 TEST_F(Sweep, AGraphDoesNotDependOnWhatWasMadeBefore) {

@@ -11,7 +11,6 @@
 #include "pgobench/graph/files.h"
 #include "pgobench/graph/io/trajectory.h"
 #include "pgobench/graph/io/write_graph.h"
-#include "pgobench/solvers/adapters/fingerprint.h"
 
 namespace pgo {
 namespace {
@@ -181,16 +180,12 @@ void AddExternal(SolverRegistry& registry) {
       {"command", Strings{}, "The program and its arguments; no shell is involved"},
       {"options", Strings{}, "key=value pairs that the program finds in its request"},
       {"directory", ".", "Where the program runs; in a config, relative to the config"},
-      {"depends", Strings{}, "More files or folders whose change makes stored trials stale"}};
+      {"depends", Strings{},
+       "Every file and folder that its answers depend on; if given, stored trials are reused"}};
   registry.solvers.Add({.name = "external",
                         .help = "Your own method: any executable that follows docs/external.md",
                         .options = own + ProcessOptionSpecs(),
                         .solve = SolveExternally,
-                        .version =
-                            [](const Options& options) {
-                              return Fingerprint(options.List("command"), options.List("depends"),
-                                                 options.String("directory"));
-                            },
                         .check = CheckExternalOptions});
 }
 

@@ -149,22 +149,6 @@ TEST_F(External, SpeaksG2oFilesToo) {
   ExpectFailure(Script(R"(grep -v 'QUAT 29 ' "$1" > "$2")", " {graph} {output}"), "29 is missing");
 }
 
-TEST_F(External, ItsVersionFollowsTheContentsOfItsFiles) {
-  const auto solver = BuiltInSolvers().solvers.Configure(
-      "external:command=[sh mine.py --with=a.yaml],depends=lib,directory=" +
-      folder_.path().string());
-  const Strings files = {"mine.py", "helper.py", "a.yaml", "lib/deep/table"};
-  for (const std::string& file : files) folder_.Write(file, "1");
-  const std::string first = solver.part->version(solver.options);
-  for (const std::string& file : files) {
-    folder_.Write(file, "2");
-    EXPECT_NE(solver.part->version(solver.options), first) << file;
-    folder_.Write(file, "1");
-  }
-  folder_.Write("notes.txt", "unrelated");
-  EXPECT_EQ(solver.part->version(solver.options), first);
-}
-
 TEST_F(External, ThePythonExampleLowersTheCost) {
   const std::string solver = "external:command=[python3 tools/examples/relax.py]";
   graph_ = test::RandomGraph({.group = Group::kSe2});

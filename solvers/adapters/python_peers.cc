@@ -1,5 +1,7 @@
 // GTSAM and g2o, through their adapters in tools/peers and the external protocol.
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "pgobench/graph/cost.h"
@@ -91,13 +93,26 @@ Solution SolveWithPeer(const std::string& peer, Workspace& workspace, const Opti
   return solution;
 }
 
+// pip names a folder for each package and version, so this also sees an upgrade made by hand.
+std::string PeersVersion(const Options& /*options*/) {
+  std::set<std::string> packages;
+  std::error_code absent;
+  for (const auto& python : std::filesystem::directory_iterator(PeersFolder() / "lib", absent)) {
+    for (const auto& entry :
+         std::filesystem::directory_iterator(python.path() / "site-packages", absent)) {
+      if (entry.path().extension() == ".dist-info") packages.insert(entry.path().stem());
+    }
+  }
+  return fmt::format("{}{}", InstalledPeers(), fmt::join(packages, " "));
+}
+
 Solver PeerSolver(const std::string& name, std::string help, const OptionSpecs& options) {
   return {.name = name,
           .help = std::move(help),
           .options = options + ProcessOptionSpecs(),
           .solve = [name](Workspace& workspace,
                           const Options& given) { return SolveWithPeer(name, workspace, given); },
-          .version = [](const Options&) { return InstalledPeers(); },
+          .version = PeersVersion,
           .start_for = PeerStart};
 }
 
