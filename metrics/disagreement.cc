@@ -40,10 +40,16 @@ double AlignedRotationError(const Poses& estimate, const Poses& reference) {
       AbsoluteErrors(Aligned(estimate, reference, Alignment::kRigid), reference).rotation);
 }
 
-// As an option takes it, without a negative zero.
-std::string TripleText(const Eigen::Vector3d& values, double unit) {
-  const Eigen::Array3d rounded = (values.array() / unit).round() * unit + 0.0;
-  return fmt::format("{:.6g},{:.6g},{:.6g}", rounded.x(), rounded.y(), rounded.z());
+// As an option takes them, without a negative zero.
+std::string RoundedList(const Eigen::VectorXd& values, double unit) {
+  const Eigen::ArrayXd rounded = (values.array() / unit).round() * unit + 0.0;
+  return fmt::format("{:.6g}", fmt::join(rounded.begin(), rounded.end(), ","));
+}
+
+// Near a pitch of 90 degrees, as between a camera and a vehicle, Euler angles look arbitrary.
+std::string TurnText(const Rotation& turn) {
+  const Eigen::Vector3d degrees = ToEuler(turn) / kOneDegree;
+  return std::abs(degrees.y()) < 80 ? RoundedList(degrees, 0.01) : RoundedList(turn.coeffs(), 1e-4);
 }
 
 class FrameCheck {
@@ -119,12 +125,11 @@ class FrameCheck {
     const std::string turn = fmt::format(
         "the estimate's body axes are turned by {:.3g} degrees from the reference's; give "
         "--body-turn {} or --body-turn fit",
-        Angle(mounting.rotation) / kOneDegree,
-        TripleText(ToEuler(mounting.rotation) / kOneDegree, 0.01));
+        Angle(mounting.rotation) / kOneDegree, TurnText(mounting.rotation));
     const std::string lever_arm = fmt::format(
         "the estimate's sensor sits {:.3g} m from the reference's; give --lever-arm {} or "
         "--lever-arm fit",
-        mounting.translation.norm(), TripleText(mounting.translation, 0.001));
+        mounting.translation.norm(), RoundedList(mounting.translation, 0.001));
     if (turn_alone) return Disagreement{"body-turn", turn, OfOrientations()};
     if (lever_alone) return Disagreement{"lever-arm", lever_arm, kAllFigures & ~kRelativeRotation};
     return Disagreement{"body-turn", turn + "; and " + lever_arm, kAllFigures};

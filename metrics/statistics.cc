@@ -8,6 +8,29 @@
 #include <boost/math/distributions/students_t.hpp>
 
 namespace pgo {
+namespace {
+
+// Returns whether all were positive.
+bool TakeLogarithms(std::vector<double>* values) {
+  if (!std::ranges::all_of(*values, [](double value) { return value > 0; })) return false;
+  for (double& value : *values) value = std::log(value);
+  return true;
+}
+
+Estimate Exponential(const Estimate& log) {
+  return {std::exp(log.value), std::exp(log.low), std::exp(log.high)};
+}
+
+Estimate WilsonInterval(double rate, double n, double confidence) {
+  const double z = quantile(boost::math::normal(), (1 + confidence) / 2);
+  const double shrink = 1 + z * z / n;
+  const double centre = (rate + z * z / (2 * n)) / shrink;
+  const double half_width = z * std::sqrt(rate * (1 - rate) / n + z * z / (4 * n * n)) / shrink;
+  // The ends are exact at 0% and 100%, where rounding would leave the rate outside them.
+  return {rate, rate == 0 ? 0 : centre - half_width, rate == 1 ? 1 : centre + half_width};
+}
+
+}  // namespace
 
 double Quantile(std::span<const double> sorted, double fraction) {
   if (sorted.empty()) return kUndefined;
@@ -37,26 +60,46 @@ Estimate MeanWithInterval(std::span<const double> values, double confidence) {
 }
 
 Estimate GeometricMeanWithInterval(std::span<const double> values, double confidence) {
-  std::vector<double> logarithms;
-  for (const double value : values) {
-    if (!(value > 0)) return {};
-    logarithms.push_back(std::log(value));
-  }
-  const Estimate mean = MeanWithInterval(logarithms, confidence);
-  return {std::exp(mean.value), std::exp(mean.low), std::exp(mean.high)};
+  std::vector<double> logarithms(values.begin(), values.end());
+  return TakeLogarithms(&logarithms) ? Exponential(MeanWithInterval(logarithms, confidence))
+                                     : Estimate();
 }
 
 Estimate RateWithInterval(std::size_t successes, std::size_t trials, double confidence) {
   if (trials == 0) return {};
-  const auto n = static_cast<double>(trials);
-  const double rate = static_cast<double>(successes) / n;
-  const double z = quantile(boost::math::normal(), (1 + confidence) / 2);
-  const double shrink = 1 + z * z / n;
-  const double centre = (rate + z * z / (2 * n)) / shrink;
-  const double half_width = z * std::sqrt(rate * (1 - rate) / n + z * z / (4 * n * n)) / shrink;
-  // The ends are exact at 0% and 100%, where rounding would leave the rate outside them.
-  return {rate, successes == 0 ? 0 : centre - half_width,
-          successes == trials ? 1 : centre + half_width};
+  return WilsonInterval(static_cast<double>(successes) / trials, trials, confidence);
+}
+
+Estimate MeanOfGroups(const Groups& groups) {
+  std::vector<double> means;
+  double sum = 0;
+  double count = 0;
+  for (const std::vector<double>& group : groups) {
+    const double own = std::accumulate(group.begin(), group.end(), 0.0);
+    means.push_back(own / group.size());
+    sum += own;
+    count += group.size();
+  }
+  const Estimate spread = MeanWithInterval(means);
+  const double mean = sum / count;
+  return {mean, mean - (spread.value - spread.low), mean + (spread.high - spread.value)};
+}
+
+Estimate GeometricMeanOfGroups(Groups groups) {
+  for (std::vector<double>& group : groups) {
+    if (!TakeLogarithms(&group)) return {};
+  }
+  return Exponential(MeanOfGroups(groups));
+}
+
+Estimate RateOfGroups(const Groups& groups) {
+  double successes = 0;
+  double count = 0;
+  for (const std::vector<double>& group : groups) {
+    successes += std::ranges::count(group, 1.0);
+    count += group.size();
+  }
+  return groups.empty() ? Estimate() : WilsonInterval(successes / count, groups.size(), 0.95);
 }
 
 }  // namespace pgo

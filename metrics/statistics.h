@@ -28,4 +28,12 @@ Estimate GeometricMeanWithInterval(std::span<const double> values, double confid
 // A share, with Wilson's (1927) score interval, which stays sensible at 0% and 100%.
 Estimate RateWithInterval(std::size_t successes, std::size_t trials, double confidence = 0.95);
 
+// Values in one group may depend on each other, as the trials of one random draw do. These give the
+// same figures as those above, with intervals that count each group once.
+using Groups = std::vector<std::vector<double>>;
+Estimate MeanOfGroups(const Groups& groups);
+Estimate GeometricMeanOfGroups(Groups groups);
+// The share of the values that are 1.
+Estimate RateOfGroups(const Groups& groups);
+
 }  // namespace pgo

@@ -122,8 +122,9 @@ bool IsEpochNanoseconds(double time) { return time > 1e17 && time < 4e18; }
 TrajectoryFormat GuessFormat(const LineReader& row) {
   for (int k = 0; k < std::min(row.size(), 8); ++k) row.Real(k);  // For the better message.
   const bool has_commas = row.record().find_first_of(",;") != std::string_view::npos;
-  // EuRoC's truth has 17 columns, and VINS writes the first 11 of them.
-  const bool has_velocity = row.size() == 17 || (row.size() == 11 && ToId(row[0]));
+  // EuRoC's truth has 17 columns, and VINS writes the first 11 of them. A frame's number is smaller
+  // than any of its stamps.
+  const bool has_velocity = row.size() == 17 || (row.size() == 11 && ToId(row[0]) >= 1'000'000);
   if (has_commas && row.size() >= 8 && (has_velocity || IsEpochNanoseconds(row.Real(0)))) {
     return TrajectoryFormat::kEuroc;
   }

@@ -42,6 +42,16 @@ bool HoldsSeveralNumbers(std::string_view cell) {
          ToReal(cell.substr(cell.find_last_of(" \t") + 1));
 }
 
+// In a table, a spreadsheet's error such as #N/A is a bad cell, and must not hide its row.
+std::size_t CommentStart(std::string_view line, LineReader::Separator separator) {
+  const std::size_t start = line.find('#');
+  if (start == std::string_view::npos || separator != LineReader::Separator::kTable) return start;
+  for (const char* error : {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}) {
+    if (line.substr(start).starts_with(error)) return std::string_view::npos;
+  }
+  return start;
+}
+
 }  // namespace
 
 TextFile ReadTextFile(const std::filesystem::path& path) {
@@ -71,7 +81,7 @@ bool LineReader::Next() {
     }
     // Files joined with `cat` have these past the first line too.
     while (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-    line = line.substr(0, line.find('#'));
+    line = line.substr(0, CommentStart(line, separator_));
     if (separator_ == Separator::kTable && line.find(';') != std::string_view::npos) {
       SplitCells(line, ';');
     } else if (separator_ == Separator::kTable && line.find(',') != std::string_view::npos) {

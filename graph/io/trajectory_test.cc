@@ -91,6 +91,8 @@ TEST(Trajectory, RefusesWithLineAndCause) {
            {good + "2 0 nan 0 0 0 0 1", "line 2: field 3"},
            {good + "2 0 0 0 0 0 0 0", "line 2: the quaternion"},
            {"0 0 0 0 0 0 0 0\n" + good, "line 2: this row has a quaternion"},
+           {"1,0,0,0,0,0,0,1\n#N/A,0,0,0,0,0,0,1\n", "line 2: field 1"},
+           {"0,0,0,0,0,0,0,1,0,0,0\n", "add a heading"},
            {"1,5 0,1 0 0 0 0 0 1\n", "comma"},
            {"1,5;0,1;0;0;0;0;0;1\n", "comma"},
            {"1,0,,0,0,0,0,1\n", "line 1: field 3"},

@@ -64,7 +64,7 @@ CellMaker::CellMaker(const Run& run, const ValueSpec& value)
 
 Cell CellMaker::Make(std::vector<std::uint32_t> trials) {
   Cell cell{.trials = std::move(trials)};
-  std::vector<double> samples;
+  std::map<std::pair<int, std::uint64_t>, std::vector<double>> samples;
   int unpaired = 0;
   for (const std::uint32_t trial : cell.trials) {
     if (!WasRun(run_.status(trial))) continue;
@@ -81,9 +81,14 @@ Cell CellMaker::Make(std::vector<std::uint32_t> trials) {
         sample = metric_better_ == Better::kHigher ? -kUnbounded : kUnbounded;
       }
     }
-    if (!std::isnan(sample)) samples.push_back(sample);
+    if (!std::isnan(sample)) samples[DrawOf(trial)].push_back(sample);
   }
-  if (cell.ran > 0) cell.estimate = Summarize(std::move(samples));
+  Groups draws;
+  for (auto& [draw, values] : samples) {
+    cell.shares_draws |= values.size() > 1 && value_.statistic != "median";
+    draws.push_back(std::move(values));
+  }
+  if (cell.ran > 0) cell.estimate = Summarize(std::move(draws));
   Describe(&cell);
   if (unpaired > 0)
     cell.detail += fmt::format("{}({} unpaired)", cell.detail.empty() ? "" : " ", unpaired);
@@ -134,7 +139,22 @@ double CellMaker::BaselineOf(std::size_t trial) {
   return best;
 }
 
-Estimate CellMaker::Summarize(std::vector<double> samples) const {
+std::pair<int, std::uint64_t> CellMaker::DrawOf(std::size_t trial) {
+  const TrialPlace place = run_.experiment.Place(trial);
+  const auto [known, is_new] = source_of_block_.try_emplace(place.block);
+  if (is_new) {
+    const ScenarioSpec& spec = place.block->spec;
+    Strings source = spec.files;
+    source.insert(source.end(), {spec.dataset, spec.generator, ParseSpec(spec.outliers).name});
+    known->second = sources_.try_emplace(source, sources_.size()).first->second;
+  }
+  return {known->second, place.seed};
+}
+
+Estimate CellMaker::Summarize(Groups draws) const {
+  std::vector<double> samples;
+  for (const std::vector<double>& draw : draws)
+    samples.insert(samples.end(), draw.begin(), draw.end());
   const std::string& name = value_.statistic;
   if (name == "count") return {static_cast<double>(samples.size())};
   if (samples.empty()) return {};
@@ -142,10 +162,10 @@ Estimate CellMaker::Summarize(std::vector<double> samples) const {
   if (name == "min") return {std::ranges::min(samples)};
   if (name == "max") return {std::ranges::max(samples)};
   if (name == "sum") return {std::accumulate(samples.begin(), samples.end(), 0.0)};
-  if (name == "rate") return RateWithInterval(std::ranges::count(samples, 1.0), samples.size());
+  if (name == "rate") return RateOfGroups(draws);
   if (name == "failures") return {static_cast<double>(std::ranges::count(samples, 0.0))};
-  if (name == "mean" || name == "difference") return MeanWithInterval(samples);
-  if (name == "geomean" || !value_.baseline.empty()) return GeometricMeanWithInterval(samples);
+  if (name == "mean" || name == "difference") return MeanOfGroups(draws);
+  if (name == "geomean" || !value_.baseline.empty()) return GeometricMeanOfGroups(std::move(draws));
   throw InputError(fmt::format("unknown statistic '{}'", name));
 }
 

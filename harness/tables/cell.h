@@ -32,7 +32,10 @@ class CellMaker {
   // The trial's value, or its comparison with the baseline. NaN if there is none.
   double Sample(std::size_t trial);
   double BaselineOf(std::size_t trial);
-  Estimate Summarize(std::vector<double> samples) const;
+  // Trials of one seed, graph and policy are one draw: a larger count of false loops holds the
+  // smaller, and solvers meet the same graph.
+  std::pair<int, std::uint64_t> DrawOf(std::size_t trial);
+  Estimate Summarize(Groups draws) const;
   std::string Number(double number) const;
   void Describe(Cell* cell) const;
 
@@ -42,6 +45,8 @@ class CellMaker {
   Better metric_better_;
   // For each method met so far, its baselines' places among the trials of a graph.
   std::map<const Method*, std::vector<int>> baselines_;
+  std::map<Strings, int> sources_;  // Numbers the graphs and policies met so far.
+  std::map<const Block*, int> source_of_block_;
 };
 
 }  // namespace pgo

@@ -49,6 +49,11 @@ void NoteStatistics(const Table& table, Strings* notes) {
     if (cell.ran > 0) sizes.insert(cell.ran);
   }
   if (sizes.empty()) return;
+  if (std::ranges::any_of(table.cells, [](const Cell& cell) {
+        return cell.shares_draws && cell.detail.starts_with('[');
+      })) {
+    notes->emplace_back("In the intervals, trials of one seed, graph and policy count as one.");
+  }
   const int most = *sizes.rbegin();
   notes->push_back((sizes.size() > 1 ? fmt::format("{} to ", *sizes.begin()) : "") +
                    Counted(most, "trial") + " in each cell.");

@@ -20,8 +20,9 @@ struct Cell {
   bool best = false;                  // Among the methods on the same graphs.
   std::vector<std::uint32_t> trials;  // All that fall into the cell, run or not.
   int ran = 0;
-  int failed = 0;           // Of those that ran, how many have no answer.
-  std::int64_t worst = -1;  // The worst trial that has an answer, if any has.
+  bool shares_draws = false;  // Whether its interval counts several trials as one.
+  int failed = 0;             // Of those that ran, how many have no answer.
+  std::int64_t worst = -1;    // The worst trial that has an answer, if any has.
 };
 
 struct TableColumn {

@@ -54,6 +54,18 @@ TEST(Table, AMedianRanksFailuresAsTheWorst) {
   EXPECT_THAT(table.notes, Contains("gn: crashed in 3 trials (why)."));
 }
 
+TEST(Table, RepeatsOfOneDrawDoNotNarrowAnInterval) {
+  for (const std::string statistic : {"rate", "mean", "geomean"}) {
+    const std::string value = R"({"value": "success", "statistic": ")" + statistic + "\", ";
+    const std::vector<std::pair<double, double>> same = {{1, 1}, {0.5, 0.5}, {1, 1}, {1, 1}};
+    const Table apart = ComputeTables(MadeUpRun(value + R"("rows": "solver"})", same))[0];
+    const Table pooled = ComputeTables(MadeUpRun(value + R"("rows": "scenario"})", same))[0];
+    ASSERT_EQ(pooled.cells.at(0).ran, 8);
+    EXPECT_NEAR(pooled.cells[0].estimate.low, apart.cells[0].estimate.low, 1e-12) << statistic;
+    EXPECT_THAT(pooled.notes, Contains(HasSubstr("count as one")));
+  }
+}
+
 TEST(Table, AMeanThatLeavesFailuresOutCannotWin) {
   EXPECT_THAT(Shown(MadeUpRun(R"({"value": "ate", "statistic": "mean", "spread": false})",
                               {{1, 2}, {kCrash, 4}})),
