@@ -8,29 +8,6 @@
 #include <boost/math/distributions/students_t.hpp>
 
 namespace pgo {
-namespace {
-
-// Returns whether all were positive.
-bool TakeLogarithms(std::vector<double>* values) {
-  if (!std::ranges::all_of(*values, [](double value) { return value > 0; })) return false;
-  for (double& value : *values) value = std::log(value);
-  return true;
-}
-
-Estimate Exponential(const Estimate& log) {
-  return {std::exp(log.value), std::exp(log.low), std::exp(log.high)};
-}
-
-Estimate WilsonInterval(double rate, double n, double confidence) {
-  const double z = quantile(boost::math::normal(), (1 + confidence) / 2);
-  const double shrink = 1 + z * z / n;
-  const double centre = (rate + z * z / (2 * n)) / shrink;
-  const double half_width = z * std::sqrt(rate * (1 - rate) / n + z * z / (4 * n * n)) / shrink;
-  // The ends are exact at 0% and 100%, where rounding would leave the rate outside them.
-  return {rate, rate == 0 ? 0 : centre - half_width, rate == 1 ? 1 : centre + half_width};
-}
-
-}  // namespace
 
 double Quantile(std::span<const double> sorted, double fraction) {
   if (sorted.empty()) return kUndefined;
@@ -59,17 +36,6 @@ Estimate MeanWithInterval(std::span<const double> values, double confidence) {
   return {mean, mean - half_width, mean + half_width};
 }
 
-Estimate GeometricMeanWithInterval(std::span<const double> values, double confidence) {
-  std::vector<double> logarithms(values.begin(), values.end());
-  return TakeLogarithms(&logarithms) ? Exponential(MeanWithInterval(logarithms, confidence))
-                                     : Estimate();
-}
-
-Estimate RateWithInterval(std::size_t successes, std::size_t trials, double confidence) {
-  if (trials == 0) return {};
-  return WilsonInterval(static_cast<double>(successes) / trials, trials, confidence);
-}
-
 Estimate MeanOfGroups(const Groups& groups) {
   std::vector<double> means;
   double sum = 0;
@@ -87,9 +53,13 @@ Estimate MeanOfGroups(const Groups& groups) {
 
 Estimate GeometricMeanOfGroups(Groups groups) {
   for (std::vector<double>& group : groups) {
-    if (!TakeLogarithms(&group)) return {};
+    for (double& value : group) {
+      if (!(value > 0)) return {};
+      value = std::log(value);
+    }
   }
-  return Exponential(MeanOfGroups(groups));
+  const Estimate mean = MeanOfGroups(groups);
+  return {std::exp(mean.value), std::exp(mean.low), std::exp(mean.high)};
 }
 
 Estimate RateOfGroups(const Groups& groups) {
@@ -99,7 +69,15 @@ Estimate RateOfGroups(const Groups& groups) {
     successes += std::ranges::count(group, 1.0);
     count += group.size();
   }
-  return groups.empty() ? Estimate() : WilsonInterval(successes / count, groups.size(), 0.95);
+  if (groups.empty()) return {};
+  const auto n = static_cast<double>(groups.size());
+  const double rate = successes / count;
+  const double z = quantile(boost::math::normal(), 0.975);
+  const double shrink = 1 + z * z / n;
+  const double centre = (rate + z * z / (2 * n)) / shrink;
+  const double half_width = z * std::sqrt(rate * (1 - rate) / n + z * z / (4 * n * n)) / shrink;
+  // The ends are exact at 0% and 100%, where rounding would leave the rate outside them.
+  return {rate, rate == 0 ? 0 : centre - half_width, rate == 1 ? 1 : centre + half_width};
 }
 
 }  // namespace pgo

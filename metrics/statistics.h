@@ -1,7 +1,6 @@
 // Summaries of samples. This header is free of Eigen.
 #pragma once
 
-#include <cstddef>
 #include <span>
 #include <vector>
 
@@ -23,17 +22,15 @@ double Quantile(std::span<const double> sorted, double fraction);
 Estimate MedianWithQuartiles(std::vector<double> values);
 // With Student's confidence interval, which needs two values.
 Estimate MeanWithInterval(std::span<const double> values, double confidence = 0.95);
-// The same on logarithms. Undefined unless every value is positive.
-Estimate GeometricMeanWithInterval(std::span<const double> values, double confidence = 0.95);
-// A share, with Wilson's (1927) score interval, which stays sensible at 0% and 100%.
-Estimate RateWithInterval(std::size_t successes, std::size_t trials, double confidence = 0.95);
 
-// Values in one group may depend on each other, as the trials of one random draw do. These give the
-// same figures as those above, with intervals that count each group once.
+// Values in one group may depend on each other, as the trials of one random draw do. Each figure
+// below is over all the values, and its 95% interval counts each group once. No group is empty.
 using Groups = std::vector<std::vector<double>>;
 Estimate MeanOfGroups(const Groups& groups);
+// The same on logarithms. Undefined unless every value is positive.
 Estimate GeometricMeanOfGroups(Groups groups);
-// The share of the values that are 1.
+// The share of the values that are 1, with Wilson's (1927) score interval, which stays sensible at
+// 0% and 100%.
 Estimate RateOfGroups(const Groups& groups);
 
 }  // namespace pgo

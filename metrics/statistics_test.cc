@@ -32,22 +32,28 @@ TEST(Statistics, MeanIntervalMatchesThePairedTestOnStudentsData) {
 }
 
 TEST(Statistics, GeometricMeanNeedsPositiveValues) {
-  const Estimate estimate = GeometricMeanWithInterval(std::vector<double>{1, 4, 16});
+  const Estimate estimate = GeometricMeanOfGroups({{1}, {4}, {16}});
   EXPECT_NEAR(estimate.value, 4, 1e-12);
   EXPECT_NEAR(estimate.low * estimate.high, 16, 1e-9);
-  EXPECT_TRUE(std::isnan(GeometricMeanWithInterval(std::vector<double>{1, 0}).value));
+  EXPECT_TRUE(std::isnan(GeometricMeanOfGroups({{1}, {0}}).value));
+}
+
+Estimate RateOfLoneTrials(int successes, int trials) {
+  Groups groups(trials, {0});
+  std::fill_n(groups.begin(), successes, std::vector<double>{1});
+  return RateOfGroups(groups);
 }
 
 // Wilson's ends are the rates from which the observed one lies exactly z standard errors away.
 TEST(Statistics, WilsonEndsSolveTheScoreEquation) {
   for (const int successes : {1, 15, 81, 262}) {
-    const Estimate rate = RateWithInterval(successes, 263);
+    const Estimate rate = RateOfLoneTrials(successes, 263);
     for (const double end : {rate.low, rate.high}) {
       EXPECT_NEAR(std::abs(rate.value - end) / std::sqrt(end * (1 - end) / 263), 1.959964, 1e-6);
     }
   }
-  EXPECT_EQ(RateWithInterval(0, 20).low, 0);
-  EXPECT_EQ(RateWithInterval(20, 20).high, 1);
+  EXPECT_EQ(RateOfLoneTrials(0, 20).low, 0);
+  EXPECT_EQ(RateOfLoneTrials(20, 20).high, 1);
 }
 
 }  // namespace
