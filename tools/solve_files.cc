@@ -8,6 +8,7 @@
 #include "pgobench/graph/files.h"
 #include "pgobench/graph/io/graph_output.h"
 #include "pgobench/graph/io/open3d.h"
+#include "pgobench/graph/io/placement.h"
 #include "pgobench/graph/io/trajectory.h"
 #include "pgobench/graph/io/write_graph.h"
 #include "pgobench/solvers/marginals.h"
@@ -82,6 +83,16 @@ std::string MarginalsCsv(const PoseGraph& graph, const Solution& solution) {
     }
   }
   return csv + '\n';
+}
+
+// Their covariances are small, though nothing says where they lie in the rest of the map.
+void NoteLoosePieces(const std::string& path, const PoseGraph& kept) {
+  const std::vector<GraphPiece> loose = LoosePieces(kept);
+  if (loose.empty()) return;
+  PrintNotices(
+      {fmt::format("{}: nothing that was kept places the piece that starts at id {}, so its "
+                   "covariances are relative to itself ({} in all)",
+                   path, kept.ids[loose.front().lowest], Counted(loose.size(), "piece"))});
 }
 
 // A written graph that falls into pieces could not be solved again.
@@ -199,6 +210,7 @@ void SolveFiles::Write(const LoadedGraph& loaded, const Solution& solution) cons
   }
   if (const std::string& path = options.String("marginals"); !path.empty()) {
     files.emplace_back(path, SourceOfText(MarginalsCsv(loaded.graph, solution)));
+    NoteLoosePieces(path, KeepFactors(loaded.graph, FactorsKeptBy(solution)));
   }
   if (const std::string& path = options.String("other_map"); !path.empty()) {
     if (options.Int("conflict") > solution.conflicts.size()) {

@@ -37,7 +37,12 @@ TEST(SolveFiles, RejectedOdometryAndPriorsAreListedAndLeftOutUnlessNeeded) {
   options.Set("GRAPH", Strings{"in.g2o"});
   for (const std::string option : {"clean", "weights", "marginals"})
     options.Set(option, folder / option);
+  testing::internal::CaptureStderr();
   SolveFiles(options).Write(loaded, SlippedSolution(loaded.graph));
+  EXPECT_THAT(
+      testing::internal::GetCapturedStderr(),
+      AllOf(HasSubstr("clean: keeps the rejected edge 2 -> 3"),
+            HasSubstr("marginals: nothing that was kept places the piece that starts at id 3")));
   EXPECT_EQ(folder.Read("weights"),
             "edge,from,to,rejected,weight,chi2\n1,1,2,1,0,4\n2,2,3,1,0.1,4\n3,0,2,0,0.5,0.25\n1,1,,"
             "1,0,16\n");

@@ -21,10 +21,11 @@ LoadedGraph Labelled(const std::string& labels, const std::string& options = "")
 }
 
 TEST(Labels, EveryFormGivesTheSameLabels) {
+  const char* generated =
+      "edge,from,to,label\n0,0,1,odometry\n3,0,2,outlier\n5,3,0,inlier\n4,3,0,inlier\n0,1,,"
+      "inlier\n";
   for (const char* text :
-       {"edge,from,to,label\n0,0,1,odometry\n3,0,2,outlier\n5,3,0,inlier\n4,3,0,inlier\n0,1,,"
-        "inlier\n",
-        "2 0 outlier\n", "0,3,inlier\n0,3,Inlier",
+       {generated, "2 0 outlier\n", "0,3,inlier\n0,3,Inlier",
         "\xEF\xBB\xBFMy labels\r\n\r\nInlier;From;To;note\r\n0;0;2;far\r\n1;3;0\r\nTRUE;3;0\r\n",
         "from\tto\toutlier\n0\t2\t1\n3\t0\t0\n3\t0\t0\n"}) {
     const LoadedGraph loaded = Labelled(text);
