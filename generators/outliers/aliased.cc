@@ -69,7 +69,7 @@ void AddAliasedLoops(const Options& options, std::uint64_t seed, const Poses& re
   RequireRoomForGroup(graph, group_size);
   const Information information = OutlierInformation(graph, options);
   const Poses plausible = PlausibleMeasurements(*scenario);
-  const double least_shift = options.Real("min_shift") * MeanStep(graph, reference);
+  const double least_shift = options.Real("min_shift") * MeanStep(reference);
   RandomStream random(seed, Draws::kOutliers);
   for (int added = 0; added < count;) {
     const auto [from, to, displacement] =

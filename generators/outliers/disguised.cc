@@ -78,7 +78,7 @@ void AddCopiedLoops(bool between_robots, const Options& options, std::uint64_t s
   if (count == 0) return;
   RequireWholeReference(name, graph, reference);
   const std::vector<Edge> loops = EdgesToCopy(*scenario, between_robots);
-  const double least_shift = options.Real("min_shift") * MeanStep(graph, reference);
+  const double least_shift = options.Real("min_shift") * MeanStep(reference);
   // A copy that lands where it nearly fits would be no false loop.
   const auto is_false_loop = [&](const Edge& copy) {
     if (EarlierEnd(copy) < 0 || LaterEnd(copy) >= graph.size()) return false;

@@ -66,15 +66,12 @@ void RequireWholeReference(std::string_view policy, const PoseGraph& graph,
   throw InputError(fmt::format("{}: needs a reference pose for every pose of the graph", policy));
 }
 
-double MeanStep(const PoseGraph& graph, const Poses& reference) {
+double MeanStep(const Poses& path) {
   double sum = 0;
-  int steps = 0;
-  for (int k = 1; k < graph.size(); ++k) {
-    if (RobotOf(graph.ids[k]) != RobotOf(graph.ids[k - 1])) continue;
-    sum += (reference[k].translation - reference[k - 1].translation).norm();
-    ++steps;
+  for (std::size_t k = 1; k < path.size(); ++k) {
+    sum += (path[k].translation - path[k - 1].translation).norm();
   }
-  return sum / std::max(steps, 1);
+  return sum / (path.size() - 1);
 }
 
 OptionSpec GroupSizeOption() {

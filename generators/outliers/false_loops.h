@@ -16,8 +16,8 @@ int OutliersToAdd(const PoseGraph& graph, const Options& options);
 
 // Throws InputError, in the policy's name, unless there is a reference pose for every pose.
 void RequireWholeReference(std::string_view policy, const PoseGraph& graph, const Poses& reference);
-// The mean distance between a robot's successive poses.
-double MeanStep(const PoseGraph& graph, const Poses& reference);
+// The mean distance between successive poses, of which there are two or more.
+double MeanStep(const Poses& path);
 
 // The option's matrix; else that of the first loop or, in a graph without one, of the first edge.
 Information OutlierInformation(const PoseGraph& graph, const Options& options);
