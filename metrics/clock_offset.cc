@@ -105,15 +105,13 @@ class ClockSearch {
     return offsets;
   }
 
-  // Scans ever narrower ranges, down to a ten-millionth of a period.
-  double Refined(double offset) const {
-    double best = Mismatch(offset);
-    for (double step = span_ / 4; step > 1e-7 * period_; step /= 4) {
-      const double centre = offset;
-      for (int k = -4; k <= 4; ++k) {
-        if (const double mismatch = Mismatch(centre + k * step); mismatch < best) {
+  // Tries a step to each side, halving it from `step` down to `finest`.
+  double Refined(double offset, double step, double finest) const {
+    for (double best = Mismatch(offset); step > finest; step /= 2) {
+      for (const double other : {offset - step, offset + step}) {
+        if (const double mismatch = Mismatch(other); mismatch < best) {
           best = mismatch;
-          offset = centre + k * step;
+          offset = other;
         }
       }
     }
@@ -138,6 +136,7 @@ class ClockSearch {
   }
 
   double span() const { return span_; }
+  double period() const { return period_; }
 
  private:
   std::vector<Motion> Profile(const Trajectory& trajectory) const {
@@ -170,16 +169,26 @@ std::optional<ClockOffset> FindClockOffset(const Trajectory& estimate,
     double seconds, mismatch, ate;
   };
   std::vector<Candidate> found;
-  for (const double rough : search.Candidates()) {
-    const double offset = search.Refined(rough);
-    found.push_back({reference_leads ? -offset : offset, search.Mismatch(offset) + kExactMismatch});
-  }
+  for (const double rough : search.Candidates()) found.push_back({rough});
   if (found.empty()) return std::nullopt;
-  const double least = std::ranges::min(found, {}, &Candidate::mismatch).mismatch;
-  if (least > 0.5) return std::nullopt;
+  // Returns the least mismatch.
+  const auto refine = [&](double step, double finest) {
+    for (Candidate& each : found) {
+      each.seconds = search.Refined(each.seconds, step, finest);
+      each.mismatch = search.Mismatch(each.seconds) + kExactMismatch;
+    }
+    return std::ranges::min(found, {}, &Candidate::mismatch).mismatch;
+  };
+  // Near enough to tell the hopeless from the rest, which alone get all their digits.
+  const double near = refine(search.span() / 2, search.span() / 64);
+  if (near > 0.5) return std::nullopt;
+  std::erase_if(found, [&](const Candidate& each) { return each.mismatch > 1.5 * near + 0.05; });
+  const double least = refine(search.span() / 32, 1e-7 * search.period());
   // Different stretches may be driven alike. Their shapes then decide, if they can.
   std::erase_if(found, [&](const Candidate& each) { return each.mismatch > 1.5 * least; });
   for (Candidate& each : found) {
+    if (reference_leads) each.seconds = -each.seconds;
+    if (found.size() == 1) break;
     const MatchedPoses matched = MatchByInterpolation(estimate, reference, each.seconds);
     each.ate = Ate(matched.estimate, matched.reference, Alignment::kSimilarity) + 1e-5;
   }

@@ -141,7 +141,7 @@ class FrameCheck {
     return FitMounting(
         matched,
         {.turn = turn && oriented_, .lever_arm = lever_arm, .scale = true, .oriented = oriented_},
-        conventions_.mounting);
+        conventions_.mounting, /*precision=*/0.03);
   }
 
   // Noise may drown a turn in the steps, yet a large one still shows in the orientations.

@@ -65,7 +65,8 @@ class MountingProblem {
     if (free_[0] > 0) state_.rotation = RotationWithoutLeverArm();
   }
 
-  // One Gauss-Newton step, with Cauchy's weights against an estimate's jumps. Returns its size.
+  // One Gauss-Newton step, with Cauchy's weights against an estimate's jumps. Returns how far it
+  // moves the steps' errors, as a share of them.
   double Improve() {
     constexpr double kDifference = 1e-7;
     const Eigen::MatrixXd residuals = Residuals(state_);
@@ -89,7 +90,7 @@ class MountingProblem {
     const Change change = -normal.llt().solve(gradient);
     if (!change.allFinite()) return 0;
     state_ = state_.Moved(change);
-    return change.norm();
+    return (jacobian * change).norm() / std::sqrt(steps_.size());
   }
 
   MountingFit Result() const {
@@ -140,11 +141,12 @@ class MountingProblem {
 
 }  // namespace
 
-MountingFit FitMounting(const MatchedPoses& matched, MountingUnknowns unknowns, const Pose& given) {
+MountingFit FitMounting(const MatchedPoses& matched, MountingUnknowns unknowns, const Pose& given,
+                        double precision) {
   if (matched.estimate.size() < 2) return {given};
   MountingProblem problem(matched, unknowns, given);
   for (int iteration = 0; iteration < 30; ++iteration) {
-    if (problem.Improve() < 1e-8) break;
+    if (problem.Improve() < precision) break;
   }
   return problem.Result();
 }

@@ -24,9 +24,10 @@ struct MountingFit {
 
 // Hand-eye calibration, AX = XB, over short steps, so that drift is not mistaken for a mounting.
 // What is not unknown stays as in `given`. A lever arm that the motion leaves open, such as the
-// height of a sensor on a floor robot, comes out near zero.
+// height of a sensor on a floor robot, comes out near zero. The fit ends once it
+// moves the errors by less than `precision` times their size.
 MountingFit FitMounting(const MatchedPoses& matched, MountingUnknowns unknowns,
-                        const Pose& given = {});
+                        const Pose& given = {}, double precision = 1e-5);
 
 // The poses of the reference's body, from the sensor's, whose positions are in units of `scale`
 // metres.
