@@ -119,6 +119,7 @@ void JudgeDifference(const Run& run, const Cell& cell, CellFinding* finding) {
 CellFinding JudgeCheck(const PublishedCheck& check, const Run& run, const Run& protocol) {
   const Cell cell = CellOfFigure(run, check.ours);
   CellFinding finding{.check = check, .ours_text = "-", .note = WhyNotRun(run, cell)};
+  finding.protocol_trials = ProtocolTrials(protocol, check.ours).size();
   finding.holds = MeetsRule(run, cell, &finding);
   if (!finding.note.empty()) {
     finding.rule = check.tolerance_text;
@@ -130,14 +131,14 @@ CellFinding JudgeCheck(const PublishedCheck& check, const Run& run, const Run& p
     finding.ours_text += fmt::format(" ({} failed)", cell.failed);
   }
   finding.trials = cell.ran;
-  finding.protocol_trials = ProtocolTrials(protocol, check.ours).size();
   if (check.guide) {
     finding.verdict = CellVerdict::kGuide;
     finding.note = check.explanation;
   } else if (!HasWholeClaim(run, protocol, check)) {
     finding.verdict = CellVerdict::kPartial;
-    finding.note = finding.holds ? "The rule holds on these trials, but the claim is about others too."
-                                 : "The rule fails on these trials, but the claim is about others too.";
+    finding.note = finding.holds
+                       ? "The rule holds on these trials, but the claim is about others too."
+                       : "The rule fails on these trials, but the claim is about others too.";
     if (!finding.holds && !check.explanation.empty()) finding.note += " " + check.explanation;
   } else if (finding.holds) {
     finding.verdict = CellVerdict::kOk;
@@ -156,7 +157,8 @@ Cell CellOfFigure(const Run& run, const TableSpec& figure) {
 }
 
 std::string_view Name(CellVerdict verdict) {
-  constexpr std::array<std::string_view, 6> kNames = {"ok", "differs", "MISS", "partial", "guide", "not run"};
+  constexpr std::array<std::string_view, 6> kNames = {"ok",      "differs", "MISS",
+                                                      "partial", "guide",   "not run"};
   return kNames[static_cast<int>(verdict)];
 }
 

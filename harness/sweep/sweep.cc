@@ -23,7 +23,8 @@ namespace {
 int JobsFor(const Experiment& experiment, const SweepOptions& options) {
   if (options.retime || (options.jobs == 0 && experiment.serial)) return 1;
   const int threads = MostThreads(experiment);
-  const double by_cores = options.jobs > 0 && threads == 1 ? kUnbounded : UsableCores() / threads;
+  const double by_cores =
+      options.jobs > 0 && threads == 1 ? kUnbounded : 1.0 * UsableCores() / threads;
   // A trial that the kernel kills for its neighbours' memory would count as its solver's failure.
   const double limit = LargestMemoryLimit(experiment);
   const double by_memory = limit > 0 ? UsableMemoryBytes() / 0x1p20 / limit : kUnbounded;
