@@ -198,6 +198,11 @@ TEST_F(EvalCommand, GivesOrWithholdsTheFiguresOfUsersFiles) {
     EXPECT_TRUE(result["kitti"]["translation_percent"].is_null());
   }
   EXPECT_EQ(Json(*cases / "ns_graph.g2o", *cases / "ns_reference.csv", times)["matched"], 12);
+  ASSERT_EQ(test::RunPgobench({"solve", *cases / "ns_graph.g2o", "--separate-pieces", "--times",
+                               *cases / "ns_times.txt", "--out", folder_ / "ns.csv"})
+                .status,
+            0);
+  EXPECT_THAT(folder_.Read("ns.csv"), testing::HasSubstr("\n1403636580050000000,"));
 }
 
 TEST_F(EvalCommand, ASpatialEstimateGetsKittisSpatialTruth) {
