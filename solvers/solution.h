@@ -35,6 +35,21 @@ struct Conflict {
   Poses other_map;      // The optimum with the two sets exchanged.
 };
 
+// What a method that learns the noise found for one class of factors, in translation or rotation.
+struct NoiseEstimate {
+  std::string factors;      // Such as "odometry", "far loops" or "priors".
+  bool rotation = false;    // Sim(3)'s scale counts with rotation.
+  double scale = 1;         // Their standard deviation, over the stated one.
+  double redundancy = 0;    // The degrees of freedom behind that figure.
+  bool reweighted = false;  // Whether the map was fitted with this noise in place of the stated.
+};
+
+// A systematic error that a method found in a robot's odometry, and took out before the last fit.
+struct OdometryBias {
+  int robot = 0;         // As RobotOf gives it.
+  SmallVector per_step;  // Measured minus true, in the axes of a residual.
+};
+
 struct TracePoint {
   double seconds = 0;  // Since the solve began.
   double cost = 0;     // The objective that the method was then minimizing.
@@ -52,6 +67,8 @@ struct Solution {
   int iterations = 0;
   std::optional<Certificate> certificate;
   std::vector<Conflict> conflicts;
+  std::vector<NoiseEstimate> noise;
+  std::vector<OdometryBias> biases;
   std::map<std::string, double> statistics;  // A method's own figures, such as latency_p99.
   std::map<std::string, std::string> notes;  // What was used, such as a peer's linear_solver.
 
