@@ -1,111 +1,151 @@
 // The robust back-end with no thresholds. docs/consensus.md explains the method.
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 
-#include "pgobench/solvers/certifiable/escape.h"
-#include "pgobench/solvers/consensus/clean.h"
+#include "pgobench/solvers/consensus/first_look.h"
+#include "pgobench/solvers/consensus/last_fit.h"
 #include "pgobench/solvers/consensus/search.h"
+#include "pgobench/solvers/solver.h"
 
 namespace pgo {
+namespace consensus {
 namespace {
 
-// The edges in an order that depends on what they say and not on where the file has them.
-std::vector<int> CanonicalOrder(const PoseGraph& graph) {
-  std::vector<std::pair<std::uint64_t, int>> keys;
-  keys.reserve(graph.edges.size());
-  for (int k = 0; k < std::ssize(graph.edges); ++k) {
-    const auto [low, high] = std::minmax(graph.edges[k].from, graph.edges[k].to);
-    keys.emplace_back(static_cast<std::uint64_t>(low) << 32 | high, k);
-  }
-  const auto content = [&](int k) {
-    const Edge& edge = graph.edges[k];
-    const Pose& z = edge.measurement;
-    return std::tuple(
-        edge.from, edge.trusted, z.translation.x(), z.translation.y(), z.translation.z(),
-        z.rotation.x(), z.rotation.y(), z.rotation.z(), z.scale,
-        std::vector(edge.information.upper().begin(), edge.information.upper().end()));
-  };
-  std::ranges::sort(keys, [&](const auto& a, const auto& b) {
-    return a.first != b.first ? a.first < b.first : content(a.second) < content(b.second);
-  });
-  std::vector<int> order;
-  order.reserve(keys.size());
-  for (const auto& key : keys) order.push_back(key.second);
-  return order;
-}
-
-Solution PolishKept(Workspace& workspace, const std::vector<bool>& kept, Poses poses) {
-  const PoseGraph graph = KeepEdges(workspace.graph(), kept);
-  Workspace inner = workspace.For(graph);
-  Solution solution = LeaveLocalMinimum(inner, {}, Optimizer(inner).Run(std::move(poses)));
-  solution.weights.assign(kept.begin(), kept.end());
-  return solution;
-}
-
-Solution SolveSorted(Workspace& workspace) {
-  using consensus::Cleanliness;
-  auto [cleanliness, whole, links] = consensus::LookAtWhole(workspace);
-  if (cleanliness == Cleanliness::kClean) return whole;
-  auto [found, conflicts] = consensus::Search(
-      workspace, cleanliness == Cleanliness::kNearlyClean ? &whole.poses : nullptr,
-      std::move(links));
-  const bool keeps_all =
-      !whole.poses.empty() && std::count(found.kept.begin(), found.kept.end(), false) == 0;
-  Solution solution = keeps_all ? consensus::FinishWhole(workspace, std::move(whole))
-                                : PolishKept(workspace, found.kept, std::move(found.poses));
-  solution.iterations += found.iterations;
-  solution.statistics["noise_scale"] = found.noises.local.scale;
-  for (const double odds : found.odds) solution.evidence.push_back(odds == kUnbounded ? 0 : -odds);
-  for (Conflict& conflict : conflicts) {
-    std::vector<bool> kept = found.kept;
-    for (const int loop : conflict.kept) kept[loop] = false;
-    for (const int loop : conflict.rejected) kept[loop] = true;
-    conflict.other_map = PolishKept(workspace, kept, std::move(conflict.other_map)).poses;
-  }
-  solution.conflicts = std::move(conflicts);
-  const auto is_kept_loop = [&](const consensus::Hypothesis::Motion& motion) {
-    return motion.kept;
-  };
-  if (std::ranges::none_of(found.motions, is_kept_loop)) {
-    solution.notes["warning"] =
-        "every loop was rejected; if the file's covariances may be far too tight, use "
-        "least-squares";
-  }
-  return solution;
-}
-
-Solution SolveByConsensus(Workspace& workspace, const Options& /*options*/) {
-  const PoseGraph& graph = workspace.graph();
-  const std::vector<int> order = CanonicalOrder(graph);
-  PoseGraph sorted = KeepEdges(graph, std::vector<bool>(graph.edges.size()));
-  sorted.edges.reserve(order.size());
-  for (const int k : order) sorted.edges.push_back(graph.edges[k]);
-  // A self-loop moves no pose, and says nothing about the noise.
-  for (Edge& edge : sorted.edges) edge.trusted |= edge.from == edge.to;
-  Workspace inner = workspace.For(sorted);
-  Solution solution = SolveSorted(inner);
-  solution.start = inner.has_start() ? inner.Start() : inner.ComputeStart("odometry");
-
-  for (std::vector<double>* values : {&solution.weights, &solution.evidence}) {
-    const std::vector<double> by_sorted = *values;
-    for (std::size_t k = 0; k < by_sorted.size(); ++k) (*values)[order[k]] = by_sorted[k];
-  }
-  for (Conflict& conflict : solution.conflicts) {
-    for (std::vector<int>* loops : {&conflict.kept, &conflict.rejected}) {
-      for (int& loop : *loops) loop = order[loop];
-      std::ranges::sort(*loops);
+// By the distances between poses half the path apart, which no choice of frame changes.
+bool AreOtherMaps(const Poses& one, const Poses& other) {
+  double change = 0, size = 0;
+  for (const std::size_t lag : {one.size() / 2, one.size() / 5}) {
+    for (std::size_t k = lag; k < one.size(); ++k) {
+      const double distance = (one[k].translation - one[k - lag].translation).norm();
+      change += std::pow((other[k].translation - other[k - lag].translation).norm() - distance, 2);
+      size += distance * distance;
     }
   }
+  return change > kOtherMap * kOtherMap * size;
+}
+
+class Consensus {
+ public:
+  // The workspace is that of a sorted graph.
+  Consensus(Workspace& workspace, const Features& features)
+      : Consensus(workspace, features, workspace.ComputeStart("odometry")) {}
+
+  Solution Solve() {
+    whole_ = SolveWhole(workspace_);
+    if (!whole_.poses.empty()) {
+      if (std::optional<CleanBill> clean = LookForFaults(inner_, factors_, whole_.poses)) {
+        return Conclude(clean->checked, clean->log_odds);
+      }
+    }
+    const Sites sites = FindSites(&factors_);
+    Objective objective(inner_, factors_, sites);
+    const Finding found = Search(objective, whole_.poses);
+    Solution solution = Conclude(found.best, LogOddsOfFault(factors_, sites, found.best));
+    AddConflicts(objective, found, &solution);
+    solution.iterations += objective.steps();
+    return solution;
+  }
+
+ private:
+  Consensus(Workspace& workspace, const Features& features, Poses chained)
+      : workspace_(workspace),
+        model_(ModelGraphOf(workspace.graph(), workspace.cost(), chained)),
+        inner_(
+            (model_.changed ? workspace.For(*model_.changed) : workspace).Under(Cost::kDecoupled)),
+        factors_(inner_.graph(), std::move(chained), features) {}
+
+  // A verdict that the search left standing is at least even. What cannot be at fault has none.
+  Solution Conclude(const Checked& best, const std::vector<double>& log_odds) {
+    Solution solution = FitLast(workspace_, model_, factors_, best, whole_);
+    const int edges = static_cast<int>(solution.weights.size());
+    solution.evidence.resize(edges);
+    solution.prior_evidence.resize(solution.prior_weights.size());
+    for (int k = 0; k < factors_.size(); ++k) {
+      const int source = model_.sources[k];
+      const bool is_edge = source < edges;
+      const double weight =
+          is_edge ? solution.weights[source] : solution.prior_weights[source - edges];
+      const double odds = std::isfinite(log_odds[k]) ? log_odds[k] : 0;
+      (is_edge ? solution.evidence[source] : solution.prior_evidence[source - edges]) =
+          weight < kRejectedBelow ? std::max(odds, 0.0) : std::min(odds, 0.0);
+    }
+    double variance = 0, redundancy = 0;
+    for (const NoiseEstimate& noise : solution.noise) {
+      variance += noise.scale * noise.scale * noise.redundancy;
+      redundancy += noise.redundancy;
+    }
+    if (redundancy > 0) solution.statistics["noise_scale"] = variance / redundancy;
+    const auto is_rejected = [&](int loop) {
+      return solution.weights[model_.sources[loop]] < kRejectedBelow;
+    };
+    if (!factors_.loops().empty() && std::ranges::all_of(factors_.loops(), is_rejected)) {
+      solution.notes["warning"] = "every loop was rejected; `pgobench inspect` looks for the cause";
+    }
+    return solution;
+  }
+
+  // A rival is a conflict if it is a close call, blames other edges, and has another map. No edge
+  // that it disputes is surer than the odds between the two.
+  void AddConflicts(const Objective& objective, const Finding& found, Solution* solution) {
+    std::vector<std::pair<double, const Checked*>> rivals;
+    for (const Checked& rival : found.rivals) {
+      const double odds = objective.LogOdds(found.best.explanation, rival.explanation);
+      if (odds < kCloseCall) rivals.emplace_back(std::max(odds, 0.0), &rival);
+    }
+    std::ranges::stable_sort(rivals, {}, [](const auto& rival) { return rival.first; });
+    for (const auto& [odds, rival] : rivals) {
+      Conflict conflict{.log_odds = odds};
+      const std::vector<double> weights = WeightsOf(factors_, rival->explanation);
+      for (int k = 0; k < factors_.edges(); ++k) {
+        const int edge = model_.sources[k];
+        const bool rejected = solution->weights[edge] < kRejectedBelow;
+        if (rejected == (weights[k] < kRejectedBelow)) continue;
+        (rejected ? conflict.rejected : conflict.kept).push_back(edge);
+        solution->evidence[edge] = std::clamp(solution->evidence[edge], -odds, odds);
+      }
+      if (conflict.kept.empty() && conflict.rejected.empty()) continue;
+      const auto is_same = [&](const Conflict& other) {
+        return other.kept == conflict.kept && other.rejected == conflict.rejected;
+      };
+      if (std::ranges::any_of(solution->conflicts, is_same)) continue;
+      conflict.other_map = FitLast(workspace_, model_, factors_, *rival, whole_).poses;
+      if (AreOtherMaps(solution->poses, conflict.other_map))
+        solution->conflicts.push_back(std::move(conflict));
+    }
+  }
+
+  Workspace& workspace_;
+  ModelGraph model_;
+  Workspace inner_;  // Of the model's graph.
+  Factors factors_;
+  Solution whole_;
+};
+
+Solution SolveByConsensus(Workspace& workspace, const Options& options) {
+  const std::string& without = options.String("without");
+  const Features features{without != "runs",   without != "drift", without != "classes",
+                          without != "levels", without != "slips", without != "challenges"};
+  const SortedGraph sorted(workspace.graph());
+  Workspace inner = workspace.For(sorted.graph());
+  Solution solution = Consensus(inner, features).Solve();
+  solution.start = inner.has_start() ? inner.Start() : inner.ComputeStart("odometry");
+  sorted.Restore(&solution);
   return solution;
 }
 
 }  // namespace
+}  // namespace consensus
 
 void AddConsensus(SolverRegistry& registry) {
   registry.solvers.Add({
       .name = "consensus",
-      .help = "Rejects false loops with no threshold and no good start, and reports conflicts.",
-      .solve = SolveByConsensus,
+      .help = "Finds false loops, slips and bad fixes with no threshold, and reports conflicts.",
+      .options = {{.name = "without",
+                   .default_value = "nothing",
+                   .help = "Takes one part out of the method, for an ablation.",
+                   .choices = {"nothing", "runs", "drift", "classes", "levels", "slips",
+                               "challenges"}}},
+      .solve = consensus::SolveByConsensus,
   });
 }
 

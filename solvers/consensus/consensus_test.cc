@@ -7,7 +7,8 @@
 #include "pgobench/generators/scenario.h"
 #include "pgobench/graph/cost.h"
 #include "pgobench/graph/testing.h"
-#include "pgobench/solvers/consensus/posterior.h"
+#include "pgobench/solvers/solution.h"
+#include "pgobench/solvers/solver.h"
 
 namespace pgo {
 namespace {
@@ -37,34 +38,6 @@ double MapError(const Scenario& scenario, const Solution& solution) {
   for (const Pose& pose : optimum)
     extent = std::max(extent, Between(optimum[0], pose).translation.norm());
   return test::LargestDifference(solution.poses, optimum) / extent;
-}
-
-// In a nearly linear problem, leaving an edge out lowers the optimal cost by its check's χ².
-TEST(Consensus, ChecksEqualTheCostOfSolvingAgain) {
-  for (const Group group : test::kAllGroups) {
-    const PoseGraph graph = test::RandomGraph({.group = group, .loops = 8, .noise = 1e-3});
-    const auto optimum_of = [](const PoseGraph& each) {
-      return Solve(each, {"gn:tolerance=1e-13"}).poses;
-    };
-    const Poses poses = optimum_of(graph);
-    const consensus::Spreads spreads(graph, poses);
-    Workspace whole(graph, Cost::kDecoupled);
-    const consensus::Checks checks = CheckAll(whole, poses, spreads);
-    for (const int loop : {29, 33, 36}) {
-      std::vector<bool> keep(graph.edges.size(), true);
-      keep[loop] = false;
-      const PoseGraph rest = KeepEdges(graph, keep);
-      const Poses without = optimum_of(rest);
-      const double gain =
-          TotalCost(graph, Cost::kDecoupled, poses) - TotalCost(rest, Cost::kDecoupled, without);
-      EXPECT_NEAR(checks.edges[loop].Chi2(), gain, 0.02 * gain) << Name(group);
-      // As a candidate, its covariance is only sampled.
-      Workspace part(rest, Cost::kDecoupled);
-      const double sampled =
-          CheckAll(part, without, spreads, {}, {&graph.edges[loop]}).candidates[0].Chi2();
-      EXPECT_NEAR(std::log(sampled / gain), 0, 0.7) << Name(group);
-    }
-  }
 }
 
 TEST(Consensus, IsLeastSquaresOnACleanGraph) {

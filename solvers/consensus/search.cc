@@ -1,91 +1,178 @@
 #include "pgobench/solvers/consensus/search.h"
 
 #include <algorithm>
+#include <cmath>
 
-#include "pgobench/solvers/consensus/challenge.h"
-#include "pgobench/solvers/consensus/clusters.h"
-#include "pgobench/solvers/consensus/settle.h"
+#include "pgobench/solvers/consensus/ascent.h"
+#include "pgobench/solvers/consensus/challenges.h"
+#include "pgobench/solvers/consensus/starts.h"
 
 namespace pgo::consensus {
 namespace {
 
-constexpr int kRoundsToLearnScale = 4;
+class Searcher {
+ public:
+  explicit Searcher(Objective& objective) : objective_(objective), factors_(objective.factors()) {}
 
-Hypothesis OdometryAlone(Workspace& workspace, const Clusters& clusters,
-                         const Background& background) {
-  Hypothesis bare{.background = background};
-  for (const Edge& edge : workspace.graph().edges) bare.kept.push_back(edge.trusted);
-  BridgeGaps(workspace.graph(), clusters, {}, &bare);
-  Examine(workspace, clusters, true, &bare);
-  bare.background.exact = bare.exact;
-  return bare;
-}
-
-// A run of loops that agree with each other, and that nothing but the odometry mildly contradicts,
-// is likelier true than the odometry's covariances are exact. So before giving up on every loop,
-// the best such run is tried, with the noise fitted again in its light.
-void TryBestRun(Workspace& workspace, const Clusters& clusters, Hypothesis* best) {
-  constexpr double kMildMisfit = 12;
-  const Hypothesis::Motion* run = nullptr;
-  for (const Hypothesis::Motion& motion : best->motions) {
-    if (motion.kept) return;
-    if (clusters[motion.cluster].size() >= kShortestRun && (!run || motion.odds > run->odds))
-      run = &motion;
+  Finding Search(const Poses& whole) {
+    const Explanation alone = OdometryAlone(objective_);
+    const bool has_bridges = CountKept(factors_.loops(), alone.levels) > 0;
+    if (!whole.empty() && !IsCrumpled(factors_, whole)) FromWhole(whole, alone);
+    if (best().explanation.levels.empty() || HasGivenWay(best()) || has_bridges)
+      FromOdometry(alone);
+    if (factors_.features().challenges) {
+      for (const Scales& scales : OtherBlames(best())) ChallengeScales(scales);
+      const int losses =
+          std::clamp(kChallengeWork / (factors_.size() * Dof(factors_.graph().group)),
+                     kFewestChallenges, kMostChallenges);
+      std::set<int> tried;
+      for (int lost = 0; lost < losses;) {
+        const std::vector<Change> changes = NextChallenge(objective_, best(), &tried);
+        if (changes.empty()) break;
+        lost = Challenge(changes) ? 0 : lost + 1;
+      }
+    }
+    DoubtWeakest();
+    return std::move(found_);
   }
-  if (!run) return;
-  Hypothesis tried = *best;
-  for (const int loop : clusters[run->cluster]) tried.kept[loop] = true;
-  Examine(workspace, clusters, false, &tried);
-  const Hypothesis::Motion& forced = WholeOf(tried, run->cluster);
-  if (forced.misfit > kMildMisfit) return;
-  if (forced.odds > 0) Settle(workspace, clusters, &tried);
-  *best = std::move(tried);
-}
+
+ private:
+  Checked& best() { return found_.best; }
+  double Lead(const Checked& other) {
+    return objective_.LogOdds(other.explanation, best().explanation);
+  }
+
+  // Returns by how much it beat the best so far.
+  double Offer(Checked other) {
+    if (best().explanation.levels.empty()) {
+      best() = std::move(other);
+      return kUnbounded;
+    }
+    const double lead = Lead(other);
+    if (lead > 0) std::swap(other, best());
+    if (std::abs(lead) < kCloseCall) found_.rivals.push_back(std::move(other));
+    return lead;
+  }
+
+  void FromWhole(const Poses& whole, Explanation alone) {
+    Checked all = objective_.Examine({std::vector<Level>(factors_.size()), {}, whole});
+    Climb(objective_, {Ascent::kScalesOnly}, &all);
+    objective_.Fit(&alone);
+    if (objective_.LogOdds(all.explanation, alone) < -kCloseCall) return;
+    Climb(objective_, {}, &all);
+    Offer(std::move(all));
+  }
+
+  // Whether the odometry has slipped, or is much noisier than expected. It may then have given way
+  // to false loops.
+  bool HasGivenWay(const Checked& state) const {
+    const Explanation& explanation = state.explanation;
+    int false_loops = 0;
+    for (int k = 0; k < factors_.edges(); ++k) {
+      if (!IsGross(explanation.levels[k]) || factors_.IsExcused(k, explanation.poses)) continue;
+      if (factors_[k].IsOdometry()) return true;
+      ++false_loops;
+    }
+    if (false_loops > kChance * std::ssize(factors_.loops()) || !state.innovations.biases.empty())
+      return true;
+    const Scales& scales = explanation.scales;
+    for (int part = 0; part < PartOf(kDrift, false); ++part) {
+      if (scales.parts[part] - std::min(scales.CentreOf(part), 0.0) > std::log(VarianceAt(2)))
+        return true;
+    }
+    return false;
+  }
+
+  void FromOdometry(Explanation alone) {
+    const double scale = LikeliestScale(objective_, alone);
+    alone.scales = Scales::Uniform(scale);
+    for (const bool rotation : {false, true})
+      alone.scales.parts[PartOf(kDrift, rotation)] = std::min(scale, 0.0);
+    Checked grown = objective_.Examine(std::move(alone));
+    Climb(objective_, {}, &grown);
+    if (Offer(std::move(grown)) > 0 && factors_.features().challenges) ChallengeLevels();
+  }
+
+  // Loops that came in under too small a scale took higher levels instead, and then keep it small.
+  void ChallengeLevels() {
+    Explanation other = best().explanation;
+    int raised = 0;
+    for (const int loop : factors_.loops()) {
+      if (other.levels[loop] <= 0) continue;
+      other.levels[loop] = 0;
+      ++raised;
+    }
+    if (raised <= kSmall * CountKept(factors_.loops(), other.levels)) return;
+    Checked rival = objective_.Examine(std::move(other));
+    Climb(objective_, {Ascent::kScalesFirst}, &rival);
+    Offer(std::move(rival));
+  }
+
+  void ChallengeScales(const Scales& scales) {
+    Explanation other = best().explanation;
+    other.scales = scales;
+    Checked rival = objective_.Examine(std::move(other));
+    Climb(objective_, {Ascent::kScalesOnly}, &rival);
+    if (Lead(rival) > 0) Climb(objective_, {}, &rival);
+    Offer(std::move(rival));
+  }
+
+  Checked Force(std::span<const Change> changes) {
+    Explanation forced = best().explanation;
+    for (const auto& [factor, level] : changes) forced.levels[factor] = level;
+    return objective_.Examine(std::move(forced), false);
+  }
+
+  // Forces the changes, and lets either the scales or other factors give way. Each is tried only if
+  // one step promises most of what was lost: in a densely tied map none does. Returns whether it
+  // won clearly.
+  bool Challenge(std::span<const Change> changes) {
+    const Checked strained = Force(changes);
+    const double lost = -Lead(strained) - kDecisiveGain;
+    const bool is_slip = factors_[changes[0].factor].IsOdometry();
+    double by_moves = 0;
+    for (const Move& move : ProposeMoves(factors_, objective_.sites(), strained, kLeastGain)) {
+      if (std::ranges::count(move.changes, changes[0].factor, &Change::factor) == 0 || is_slip) {
+        by_moves = std::max(by_moves, move.gain);
+      }
+    }
+    const double by_scales = Rescale(strained.explanation.scales, strained.innovations.parts).gain;
+    bool won = false;
+    const auto climb = [&](Ascent::Order order, std::span<const Change> pinned) {
+      Checked rival = strained;
+      Climb(objective_, {order, pinned, -Lead(rival) - kCloseCall}, &rival);
+      if (Lead(rival) > 0) Climb(objective_, {}, &rival);
+      won |= Offer(std::move(rival)) > kCloseCall;
+    };
+    if (by_scales > std::max((1 - kBatchShare) * lost, kCloseCall / 2))
+      climb(Ascent::kScalesFirst, changes);
+    // Slips that are undone may come back, and at a better place.
+    if (by_moves > lost / 3) climb(Ascent::kByGain, is_slip ? changes.first(0) : changes);
+    return won;
+  }
+
+  // A site that barely earns its place is a close call too.
+  void DoubtWeakest() {
+    int doubted = 0;
+    for (const Move& move : ProposeMoves(factors_, objective_.sites(), best(), -kCloseCall)) {
+      if (!move.loosens || !move.places || doubted++ >= kFewestChallenges) continue;
+      std::vector<Level> levels = best().explanation.levels;
+      for (const Change& change : move.changes) levels[change.factor] = kFalse;
+      const std::array<int, 1> first = {move.changes[0].factor};
+      objective_.Connect(first, &levels);
+      if (levels[first[0]] == kFalse && Offer(Force(move.changes)) > 0) return;
+    }
+  }
+
+  Objective& objective_;
+  const Factors& factors_;
+  Finding found_;
+};
 
 }  // namespace
 
-Finding Search(Workspace& workspace, const Poses* nearly_clean,
-               std::optional<LoopLinks> known_links) {
-  const PoseGraph& graph = workspace.graph();
-  const Spreads spreads(graph, workspace.ComputeStart("odometry"));
-  if (known_links) known_links->SetSpreads(spreads);
-  const LoopLinks links =
-      known_links ? std::move(*known_links) : LoopLinks(graph, workspace.cost(), spreads);
-  const Background background{
-      static_cast<int>(std::ranges::count(graph.edges, false, &Edge::trusted)), links.Scale()};
-  Clusters clusters = links.Clusters({});
-  Hypothesis best;
-  if (nearly_clean) {
-    best = {std::vector<bool>(graph.edges.size(), true), background, *nearly_clean};
-    Examine(workspace, clusters, false, &best);
-  } else {
-    best = OdometryAlone(workspace, clusters, background);
-  }
-
-  // As the scale becomes known, looser clusters show, and dropped loops get another hearing.
-  const auto cluster_again = [&] {
-    Clusters found = links.Clusters(best.noises.local.scale);
-    if (found == clusters) return;
-    clusters = std::move(found);
-    Examine(workspace, clusters, false, &best);
-  };
-  Settle(workspace, clusters, &best, kRoundsToLearnScale);
-  cluster_again();
-  Settle(workspace, clusters, &best);
-  cluster_again();
-  Settle(workspace, clusters, &best);
-
-  TryBestRun(workspace, clusters, &best);
-
-  std::vector<Conflict> conflicts;
-  const auto is_out = [](const Hypothesis::Motion& motion) {
-    return !motion.kept && !motion.inner;
-  };
-  if (std::ranges::any_of(best.motions, is_out)) {
-    conflicts =
-        HearChallenges(workspace, clusters, OdometryAlone(workspace, clusters, background), &best);
-  }
-  return {std::move(best), std::move(conflicts)};
+Finding Search(Objective& objective, const Poses& whole) {
+  return Searcher(objective).Search(whole);
 }
 
 }  // namespace pgo::consensus

@@ -1,22 +1,15 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
-#include "pgobench/solvers/consensus/clusters.h"
-#include "pgobench/solvers/consensus/hypothesis.h"
+#include "pgobench/solvers/consensus/objective.h"
 
 namespace pgo::consensus {
 
 struct Finding {
-  Hypothesis hypothesis;
-  std::vector<Conflict> conflicts;  // Closest first. Their other maps are not yet polished.
+  Checked best;
+  std::vector<Checked> rivals;  // The close calls that were met on the way.
 };
 
-// Grows a set of loops out from the odometry, surest first, dropping whatever the others come to
-// contradict, and then hears challenges. Given the optimum of a graph that is nearly clean, it
-// starts from all loops instead. The edges are sorted by lower pose, then by higher.
-Finding Search(Workspace& workspace, const Poses* nearly_clean,
-               std::optional<LoopLinks> known_links = {});
+// `whole` is the least-squares map of all factors, or empty if that is hopeless.
+Finding Search(Objective& objective, const Poses& whole);
 
 }  // namespace pgo::consensus

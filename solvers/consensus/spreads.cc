@@ -4,75 +4,61 @@
 #include <bit>
 #include <cmath>
 
-#include "pgobench/solvers/median.h"
-
 namespace pgo::consensus {
 namespace {
 
-constexpr int kSpreadSamples = 31;
+int OctaveOf(int steps) { return std::bit_width(static_cast<unsigned>(std::max(steps, 1))) - 1; }
 
-// Per axis, the standard deviation about zero that the median size implies. Medians follow the
-// spikes that straight roads and flat floors put at zero.
-SmallVector TypicalSizes(Group group, const Poses& motions) {
-  constexpr double kMedianOfNormal = 0.6745;
+// Per axis of a residual, the root mean square of some motions.
+SmallVector SizesOf(Group group, const Poses& motions) {
   const int dim = ResidualDim(group);
-  SmallVector sizes = SmallVector::Zero(dim);
-  if (motions.empty()) return sizes;
-  std::array<std::array<double, kSpreadSamples>, 7> by_axis;
-  for (std::size_t k = 0; k < motions.size(); ++k) {
-    const Eigen::Vector3d& t = motions[k].translation;
-    const Eigen::Vector3d turn = LogRotation(motions[k].rotation);
-    const std::array<double, 7> all = {t.x(),
-                                       t.y(),
-                                       dim == 3 ? turn.z() : t.z(),
-                                       turn.x(),
-                                       turn.y(),
-                                       turn.z(),
-                                       dim == 7 ? std::log(motions[k].scale) : 0};
-    for (int axis = 0; axis < dim; ++axis) by_axis[axis][k] = std::abs(all[axis]);
+  Eigen::Matrix<double, 7, 1> squares = Eigen::Matrix<double, 7, 1>::Zero();
+  for (const Pose& motion : motions) {
+    squares.head<3>() += motion.translation.cwiseAbs2();
+    squares.segment<3>(3) += LogRotation(motion.rotation).cwiseAbs2();
+    if (dim == 7) squares[6] += std::pow(std::log(motion.scale), 2);
   }
-  for (int axis = 0; axis < dim; ++axis) {
-    sizes[axis] = MedianInPlace(std::span(by_axis[axis]).first(motions.size())) / kMedianOfNormal;
-  }
-  return sizes;
+  if (dim == 3) squares[2] = squares[5];
+  return (squares.head(dim) / std::max<std::size_t>(motions.size(), 1)).cwiseSqrt();
 }
 
 }  // namespace
 
-int SpanClass(int span) { return std::bit_width(static_cast<unsigned>(std::abs(span))); }
-
-Spreads::Spreads(const PoseGraph& graph, const Poses& poses) {
-  std::vector<const Edge*> loops;
-  for (const Edge& edge : graph.edges) {
-    if (!edge.trusted) loops.push_back(&edge);
+Spreads::Spreads(const Factors& factors, const Poses& poses) {
+  constexpr int kPairs = 61;
+  const std::vector<int>& path = factors.path();
+  const std::int64_t places = std::ssize(path);
+  const int space = SpaceDim(factors.graph().group);
+  const std::vector<int>& loops = factors.loops();
+  Poses motions(std::min<std::size_t>(kPairs, loops.size()));
+  for (std::size_t k = 0; k < motions.size(); ++k) {
+    motions[k] = factors.graph().edges[loops[k * loops.size() / motions.size()]].measurement;
   }
-  Poses motions;
-  const std::size_t count = std::min<std::size_t>(loops.size(), kSpreadSamples);
-  for (std::size_t k = 0; k < count; ++k)
-    motions.push_back(loops[k * loops.size() / count]->measurement);
-  const SmallVector measured = TypicalSizes(graph.group, motions);
-
-  const int space = SpaceDim(graph.group);
-  for (int span_class = 0; span_class <= SpanClass(graph.size()); ++span_class) {
-    motions.clear();
-    const std::int64_t least = (std::int64_t{1} << span_class) / 2;
-    for (int k = 0; k < kSpreadSamples; ++k) {
-      // Spans and places are each spread evenly, and 12 is coprime to the count.
-      const std::int64_t span = std::min<std::int64_t>(
-          least + least * (12 * k % kSpreadSamples) / kSpreadSamples, graph.size() - 1);
-      const std::int64_t first = (graph.size() - span) * k / kSpreadSamples;
-      motions.push_back(Between(poses[first], poses[first + span]));
+  measured_ = SizesOf(factors.graph().group, motions);
+  motions.resize(kPairs);
+  for (int octave = 0; octave <= OctaveOf(places); ++octave) {
+    const std::int64_t least = std::min(std::int64_t{1} << octave, places / 3);
+    for (int k = 0; k < kPairs; ++k) {
+      // Spans and places are each spread evenly, since 23 is coprime to the count.
+      const std::int64_t span = least + least * (23 * k % kPairs) / kPairs;
+      const std::int64_t first = (places - span) * k / kPairs;
+      motions[k] = Between(poses[path[first]], poses[path[first + span]]);
     }
-    SmallVector sizes =
-        (TypicalSizes(graph.group, motions).cwiseAbs2() + measured.cwiseAbs2()).cwiseSqrt();
     // However straight or flat the path, a false match errs a little along every axis.
-    constexpr double kLeastShare = 0.1, kLeastAngle = 0.1;  // Radians, and log scale.
-    const double least_length = std::max(kLeastShare * sizes.head(space).maxCoeff(), 1e-9);
-    for (int axis = 0; axis < sizes.size(); ++axis) {
-      sizes[axis] = std::max(sizes[axis], axis < space ? least_length : kLeastAngle);
-    }
-    by_class_.push_back(sizes);
+    SmallVector sizes = SizesOf(factors.graph().group, motions);
+    const double length = std::max(sizes.head(space).maxCoeff(), kSmall * factors.step_length());
+    sizes.head(space) = sizes.head(space).cwiseMax(kSmall * length);
+    sizes.tail(sizes.size() - space) = sizes.tail(sizes.size() - space).cwiseMax(kSmall);
+    by_octave_.push_back(sizes);
   }
+}
+
+SmallVector Spreads::Beside(int steps) const {
+  return (Of(steps).cwiseAbs2() + measured_.cwiseAbs2()).cwiseSqrt();
+}
+
+const SmallVector& Spreads::Of(int steps) const {
+  return by_octave_[std::min<std::size_t>(OctaveOf(steps), by_octave_.size() - 1)];
 }
 
 }  // namespace pgo::consensus

@@ -2,26 +2,26 @@
 
 #include <vector>
 
-#include "pgobench/graph/pose_graph.h"
+#include "pgobench/solvers/consensus/factors.h"
 
 namespace pgo::consensus {
 
-// Spans of poses are grouped by powers of two.
-inline constexpr int kSpanClasses = 32;
-int SpanClass(int span);
-
-// How large a false loop's error would be, per axis: as if a measurement like the graph's loops'
-// had been put between two poses picked at random, that far apart along the path. It is read off
-// the map, so it assumes nothing about where false loops come from.
+// How far off a false loop is, as standard deviations in the axes of a residual. It is read off a
+// map, so it assumes nothing about what false loops measure.
 class Spreads {
  public:
-  Spreads(const PoseGraph& graph, const Poses& poses);
+  Spreads() = default;
+  Spreads(const Factors& factors, const Poses& poses);
 
-  // Standard deviations, in the axes of a residual.
-  const SmallVector& OfSpan(int span) const { return by_class_[SpanClass(span)]; }
+  // How much two poses differ if they are picked at random, this many steps apart along the path.
+  const SmallVector& Of(int steps) const;
+  // How much a loop differs from what a neighbour this many steps away predicts: by the motion in
+  // between, and by whatever loops measure.
+  SmallVector Beside(int steps) const;
 
  private:
-  std::vector<SmallVector> by_class_;
+  SmallVector measured_;
+  std::vector<SmallVector> by_octave_;
 };
 
 }  // namespace pgo::consensus

@@ -1,0 +1,93 @@
+#include "pgobench/solvers/consensus/first_look.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "pgobench/graph/cost.h"
+#include "pgobench/solvers/consensus/starts.h"
+#include "pgobench/solvers/linear/pattern.h"
+#include "pgobench/solvers/local/optimizer.h"
+
+namespace pgo::consensus {
+namespace {
+
+constexpr double kClearFreedom = 100;
+
+// In flops per edge. A graph that fills in heavily and has not converged is not worth checking, and
+// one that fills in absurdly is not worth solving.
+constexpr double kHeavyFill = 3e5, kAbsurdFill = 2e7;
+
+// Loops between unrelated places fill the factor in as few real maps do.
+double FlopsPerEdge(Workspace& workspace) {
+  const PoseGraph& graph = workspace.graph();
+  try {
+    return workspace.pattern()->Flops(Dof(graph.group)) / std::ssize(graph.edges);
+  } catch (const SolveError&) {
+    return kUnbounded;  // It would not even fit in memory.
+  }
+}
+
+}  // namespace
+
+Solution SolveWhole(Workspace& workspace) {
+  const double flops = FlopsPerEdge(workspace);
+  if (flops > kAbsurdFill) return {};
+  Solution solution =
+      Optimizer(workspace, {.max_iterations = kPatientSteps}).Run(workspace.Start());
+  if (flops > kHeavyFill && solution.status != Status::kConverged) solution.poses.clear();
+  return solution;
+}
+
+std::optional<CleanBill> LookForFaults(Workspace& workspace, const Factors& factors,
+                                       const Poses& whole) {
+  const PoseGraph& graph = factors.graph();
+  double freedom = -Dof(graph.group) * (graph.size() - 1.0);
+  for (int k = 0; k < factors.size(); ++k) freedom += factors[k].rank;
+  // A few loops cannot show their own noise, so the file's stands. With some more, one false run
+  // passes for noise, and it takes the search to tell. More noise than stated may be strain.
+  const bool few = freedom <= kLevelRatio * Dof(graph.group);
+  if (!few && (freedom < kClearFreedom || IsCrumpled(factors, whole))) return std::nullopt;
+  const double variance = few ? 1 : TotalCost(graph, Cost::kDecoupled, whole) / freedom;
+  if (!(variance > 0 && variance < kLevelRatio)) return std::nullopt;
+
+  Sites alone;
+  for (int k = 0; k < factors.size(); ++k) {
+    if (factors[k].may_leave) alone.push_back({{k}});
+  }
+  const auto laplace = Laplace::Make(workspace, factors, alone, false);
+  Checked checked{{std::vector<Level>(factors.size()), Scales::Uniform(std::log(variance)), whole}};
+  if (!laplace->Fit(kPatientSteps, &checked.explanation).converged) return std::nullopt;
+  checked.innovations = laplace->Check(checked.explanation);
+  for (const PartFit& part : checked.innovations.parts) {
+    if (variance * part.chi2 > kLevelRatio * part.redundancy + kDecisiveGain) return std::nullopt;
+  }
+  // With most loops false, all fit alike, and no better than false ones would.
+  double if_false = 0;
+  for (const int loop : factors.loops())
+    if_false += checked.innovations.factors[loop].if_false + factors[loop].rank;
+  if (!few && if_false > 0) return std::nullopt;
+  // A factor that stands out from the others, but not from what the file states, is merely noisy.
+  // The strain of a false run would show in the odometry, as a step that wants to be far noisier.
+  std::vector<Move> moves = ProposeMoves(factors, alone, checked, kLeastGain);
+  if (few && !moves.empty()) return std::nullopt;
+  if (!moves.empty() && moves[0].gain < kCloseCall) moves.clear();
+  for (const Move& move : moves) {
+    const auto [factor, level] = move.changes[0];
+    const double wanted =
+        factors[factor].IsOdometry() ? VarianceAt(level - 1) : 1 + move.gain / kCloseCall;
+    if (variance * wanted > (factors.IsPlaceholder(factor) ? kSmall * kSmall : 1))
+      return std::nullopt;
+  }
+  std::vector<double> log_odds = LogOddsOfFault(factors, alone, checked);
+  for (const Move& move : moves) {
+    const auto [factor, level] = move.changes[0];
+    if (!factors[factor].IsOdometry())
+      checked.explanation.levels[factor] =
+          level == kFalse ? kGrossLevel - 1 : std::min<int>(level, kGrossLevel - 1);
+  }
+  checked.explanation.scales =
+      Rescale(checked.explanation.scales, checked.innovations.parts).scales;
+  return CleanBill{std::move(log_odds), std::move(checked)};
+}
+
+}  // namespace pgo::consensus

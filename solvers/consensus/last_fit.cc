@@ -1,0 +1,162 @@
+#include "pgobench/solvers/consensus/last_fit.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "pgobench/solvers/certifiable/escape.h"
+
+namespace pgo::consensus {
+namespace {
+
+constexpr std::array<const char*, kDrift> kClassNames = {
+    "odometry",  "turning odometry", "bare odometry", "still odometry",
+    "far loops", "near loops",       "still loops",   "priors"};
+
+// What each part's variance is multiplied by. A class that is merely looser than it need be, or as
+// tight as all the others, bends no map.
+PerPart<double> Inflations(const Checked& state) {
+  const PerPart<double>& scales = state.explanation.scales.parts;
+  std::array<double, 2> least = {kUnbounded, kUnbounded};
+  for (int part = 0; part < PartOf(kDrift, false); ++part) {
+    if (state.innovations.parts[part].redundancy <= 1) continue;
+    least[part % 2] = std::min(least[part % 2], std::max(scales[part], 0.0));
+  }
+  PerPart<double> inflations;
+  for (int part = 0; part < kParts; ++part) {
+    const double ratio = std::exp(scales[part] - least[part % 2]);
+    inflations[part] = ratio > VarianceAt(kGrossLevel) ? ratio : 1;
+  }
+  return inflations;
+}
+
+// One level is noise that least squares bears without harm.
+double SoftWeight(Level level) { return level == kFalse ? 0 : 1 / VarianceAt(level - 1); }
+
+// The graph to fit, with each factor's information as the explanation has it.
+class Reweighted {
+ public:
+  Reweighted(const PoseGraph& sorted, const Checked& state)
+      : graph_(sorted), inflations_(Inflations(state)), biases_(state.innovations.biases) {}
+
+  // Returns whether the factor changed.
+  bool Weigh(int source, const Factor& factor, double weight) {
+    const int edges = static_cast<int>(graph_.edges.size());
+    const double translation = weight / inflations_[PartOf(factor.noise, false)];
+    const double rotation = weight / inflations_[PartOf(factor.noise, true)];
+    const bool unbiased = factor.Drifts() && TakeOutBias(&graph_.edges[source]);
+    if (translation == 1 && rotation == 1) return unbiased;
+    Information& information = source < edges ? graph_.edges[source].information
+                                              : graph_.priors[source - edges].information;
+    SmallVector roots = SmallVector::Constant(information.dim(), std::sqrt(rotation));
+    roots.head(SpaceDim(graph_.group)).setConstant(std::sqrt(translation));
+    information =
+        Information::FromMatrix(roots.asDiagonal() * information.Matrix() * roots.asDiagonal());
+    return true;
+  }
+
+  void Drop(int edge) { graph_.edges[edge].information = graph_.edges[edge].information.Scaled(0); }
+
+  PoseGraph Take() {
+    const auto is_void = [](const auto& factor) { return factor.information.rank() == 0; };
+    std::erase_if(graph_.edges, is_void);
+    std::erase_if(graph_.priors, is_void);
+    return std::move(graph_);
+  }
+
+ private:
+  bool TakeOutBias(Edge* edge) const {
+    const auto bias =
+        std::ranges::find(biases_, RobotOf(graph_.ids[edge->to]), &OdometryBias::robot);
+    if (bias == biases_.end()) return false;
+    edge->measurement =
+        edge->measurement * Exp(graph_.group, (edge->to > edge->from ? -1 : 1) * bias->per_step);
+    return true;
+  }
+
+  PoseGraph graph_;
+  PerPart<double> inflations_;
+  const std::vector<OdometryBias>& biases_;
+};
+
+// Takes the least-squares solution the rest of the way, as least-squares would.
+Solution FinishWhole(Workspace& workspace, Solution solution) {
+  if (solution.status != Status::kConverged || solution.poses.empty()) {
+    // From the start again: going on would reset the damping, and might reach another minimum.
+    solution = Optimizer(workspace).Run(workspace.Start());
+  }
+  return LeaveLocalMinimum(workspace, {}, std::move(solution));
+}
+
+}  // namespace
+
+// An error within the stated covariance is no fault, however quiet the rest of its class.
+std::vector<double> WeightsOf(const Factors& factors, const Explanation& explanation) {
+  std::vector<double> weights(factors.size(), 1);
+  for (int k = 0; k < factors.size(); ++k) {
+    const Level level = explanation.levels[k];
+    weights[k] = SoftWeight(level);
+    if (weights[k] < kRejectedBelow &&
+        (!IsGross(level) || factors.IsExcused(k, explanation.poses))) {
+      weights[k] = kRejectedBelow;
+    }
+  }
+  return weights;
+}
+
+std::vector<NoiseEstimate> NoiseOf(const Checked& state) {
+  const PerPart<double> inflations = Inflations(state);
+  std::vector<NoiseEstimate> noise;
+  for (int part = 0; part < PartOf(kDrift, false); ++part) {
+    const double redundancy = state.innovations.parts[part].redundancy;
+    if (redundancy < kSmall && inflations[part] == 1) continue;
+    noise.push_back({kClassNames[ClassOfPart(part)], part % 2 == 1,
+                     std::exp(state.explanation.scales.parts[part] / 2), redundancy,
+                     inflations[part] > 1});
+  }
+  return noise;
+}
+
+Solution FitLast(Workspace& workspace, const ModelGraph& model, const Factors& factors,
+                 const Checked& state, const Solution& whole) {
+  const PoseGraph& sorted = workspace.graph();
+  const Explanation& explanation = state.explanation;
+  const std::vector<double> weights = WeightsOf(factors, explanation);
+  std::vector<double> reported(sorted.edges.size() + sorted.priors.size(), 1);
+  for (int k = 0; k < factors.size(); ++k) reported[model.sources[k]] = weights[k];
+
+  Solution solution;
+  const PerPart<double> inflations = Inflations(state);
+  const auto is_one = [](double value) { return value == 1; };
+  if (std::ranges::all_of(weights, is_one) && state.innovations.biases.empty() &&
+      std::ranges::all_of(std::span(inflations).first(PartOf(kDrift, false)), is_one)) {
+    solution = FinishWhole(workspace, whole);
+  } else {
+    Reweighted reweighted(sorted, state);
+    bool odometry_changed = false;
+    for (int k = 0; k < factors.size(); ++k) {
+      const Level level = explanation.levels[k];
+      const bool excused = weights[k] == kRejectedBelow && factors.IsExcused(k, explanation.poses);
+      const double weight = excused ? 0.25 : SoftWeight(level);
+      odometry_changed |=
+          reweighted.Weigh(model.sources[k], factors[k], weight) && factors[k].IsOdometry();
+    }
+    // Copies would put back whatever was taken out of the odometry.
+    for (const int copy : model.copies) {
+      const auto [low, high] = std::minmax(sorted.edges[copy].from, sorted.edges[copy].to);
+      for (int pose = low + 1; pose <= high; ++pose) {
+        reported[copy] = std::min(reported[copy], weights[factors.StepTo(pose)]);
+      }
+      if (odometry_changed) reweighted.Drop(copy);
+    }
+    const PoseGraph graph = reweighted.Take();
+    Workspace last = workspace.For(graph);
+    solution = LeaveLocalMinimum(last, {}, Optimizer(last).Run(explanation.poses));
+  }
+  solution.weights.assign(reported.begin(), reported.begin() + std::ssize(sorted.edges));
+  solution.prior_weights.assign(reported.begin() + std::ssize(sorted.edges), reported.end());
+  solution.noise = NoiseOf(state);
+  solution.biases = state.innovations.biases;
+  return solution;
+}
+
+}  // namespace pgo::consensus

@@ -1,0 +1,21 @@
+// From an explanation to the map that is handed out. The file's covariances stand, except where the
+// graph decisively contradicts them, so that on Gaussian noise this is the least-squares answer.
+#pragma once
+
+#include "pgobench/solvers/consensus/model_graph.h"
+#include "pgobench/solvers/consensus/moves.h"
+
+namespace pgo::consensus {
+
+// Per factor. Those below kRejectedBelow are at fault.
+std::vector<double> WeightsOf(const Factors& factors, const Explanation& explanation);
+
+// For each part that the graph measures.
+std::vector<NoiseEstimate> NoiseOf(const Checked& state);
+
+// Returns the poses, weights, noise and biases. The workspace is that of the sorted graph. `whole`
+// is its least-squares solution so far, if there is one.
+Solution FitLast(Workspace& workspace, const ModelGraph& model, const Factors& factors,
+                 const Checked& state, const Solution& whole);
+
+}  // namespace pgo::consensus

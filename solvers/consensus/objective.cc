@@ -1,0 +1,118 @@
+#include "pgobench/solvers/consensus/objective.h"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "pgobench/graph/disjoint_sets.h"
+#include "pgobench/solvers/consensus/false_density.h"
+#include "pgobench/solvers/consensus/tallies.h"
+
+namespace pgo::consensus {
+
+Objective::Objective(Workspace& workspace, const Factors& factors, const Sites& sites)
+    : workspace_(workspace),
+      factors_(factors),
+      sites_(sites),
+      laplace_(Laplace::Make(workspace, factors, sites, factors.features().drift)) {}
+
+Poses Objective::FreshStart(const std::vector<Level>& levels) const {
+  const PoseGraph& graph = factors_.graph();
+  PoseGraph kept = KeepEdges(graph, std::vector<bool>(graph.edges.size()));
+  kept.priors.clear();
+  for (int k = 0; k < factors_.size(); ++k) {
+    if (levels[k] == kFalse) continue;
+    Information& information = k < factors_.edges()
+                                   ? kept.edges.emplace_back(graph.edges[k]).information
+                                   : kept.priors.emplace_back(factors_.PriorOf(k)).information;
+    if (levels[k] > 0) information = information.Scaled(1 / VarianceAt(levels[k]));
+  }
+  return workspace_.For(kept).ComputeStart("chordal");
+}
+
+// The old poses are tried first: under heavy drift they know how often the path has turned around,
+// which a start from the loops alone can get wrong.
+void Objective::Fit(Explanation* explanation, bool patient) {
+  const int steps = patient ? kPatientSteps : kPatientSteps / 2;
+  const bool fresh = explanation->poses.empty();
+  if (fresh) explanation->poses = FreshStart(explanation->levels);
+  Laplace::Fitted fitted = laplace_->Fit(steps, explanation);
+  if (!fitted.converged && !fresh && patient) {
+    Explanation other{explanation->levels, explanation->scales, FreshStart(explanation->levels)};
+    const Laplace::Fitted again = laplace_->Fit(steps, &other);
+    const bool better = again.log_likelihood > fitted.log_likelihood;
+    if (better) *explanation = std::move(other);
+    fitted = better ? again : laplace_->Fit(steps, explanation);
+  }
+  explanation->log_density =
+      fitted.log_likelihood + Tallies(factors_, sites_, explanation->levels).LogPrior();
+  // The levels go by a class's noise, and know nothing of how far a robot can jump.
+  for (int k = 0; k < factors_.edges(); ++k) {
+    if (!factors_[k].IsOdometry() || !IsGross(explanation->levels[k])) continue;
+    const double jump = factors_.JumpOf(k, explanation->poses);
+    explanation->log_density -= 1.5 * std::log1p(jump * jump / 4);
+  }
+}
+
+Checked Objective::Check(Explanation explanation) const {
+  Innovations innovations = laplace_->Check(explanation);
+  return {std::move(explanation), std::move(innovations)};
+}
+
+Checked Objective::Examine(Explanation explanation, bool patient) {
+  Fit(&explanation, patient);
+  return Check(std::move(explanation));
+}
+
+double Objective::LogOdds(const Explanation& one, const Explanation& other) const {
+  const auto phase = workspace_.Time("weigh");
+  std::vector<Level> shared(factors_.size());  // False where either is.
+  for (int k = 0; k < factors_.size(); ++k) shared[k] = std::min(one.levels[k], other.levels[k]);
+  const std::array sides = {&one, &other};
+  const std::array densities = {FalseDensity::Make(factors_, one),
+                                FalseDensity::Make(factors_, other)};
+  double log_odds = one.log_density - other.log_density, disputed = 0, disputed_runs = 0;
+  for (const Site& site : sites_) {
+    for (int side = 0; side < 2; ++side) {
+      const std::vector<Level>& levels = sides[side]->levels;
+      const double before = disputed;
+      for (const Run& run : site) {
+        const int members = CountKept(run, levels) - CountKept(run, shared);
+        disputed += members;
+        disputed_runs += members > 0 ? 1 : 0;
+      }
+      if (disputed == before) continue;
+      const auto if_false = [&](FalseDensity& density) {
+        return density.Weigh(site, shared) - density.Weigh(site, levels);
+      };
+      double log_density = if_false(*densities[side]);
+      if (one.scales.parts != other.scales.parts) {
+        log_density = std::max(log_density, if_false(*densities[1 - side]));
+      }
+      log_odds += side == 0 ? -log_density : log_density;
+    }
+  }
+  // Scales that fit the agreement within runs serve those runs just as well if they are false. So
+  // only the share of their prior that falls on each run's one offset counts.
+  const double share = disputed > 0 ? disputed_runs / disputed : 1;
+  return log_odds + one.scales.LogPrior(share) - other.scales.LogPrior(share);
+}
+
+void Objective::Connect(std::span<const int> candidates, std::vector<Level>* levels) const {
+  const PoseGraph& graph = factors_.graph();
+  const int world = graph.size();
+  DisjointSets pieces(world + 1);
+  const auto join = [&](int factor) {
+    const auto [low, high] = factors_.EndsOf(factor);
+    return factors_[factor].translation_rank > 0 && pieces.Join(low < 0 ? world : low, high);
+  };
+  for (const int pose : graph.fixed) pieces.Join(pose, world);
+  for (int k = 0; k < factors_.size(); ++k) {
+    if ((*levels)[k] != kFalse) join(k);
+  }
+  for (const int factor : candidates) {
+    if ((*levels)[factor] == kFalse && join(factor)) (*levels)[factor] = 0;
+  }
+}
+
+}  // namespace pgo::consensus

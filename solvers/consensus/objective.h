@@ -1,0 +1,41 @@
+// The posterior over explanations: fitting one, and comparing two.
+#pragma once
+
+#include "pgobench/solvers/consensus/moves.h"
+
+namespace pgo::consensus {
+
+class Objective {
+ public:
+  // The workspace is that of the factors' graph.
+  Objective(Workspace& workspace, const Factors& factors, const Sites& sites);
+
+  const Factors& factors() const { return factors_; }
+  const Sites& sites() const { return sites_; }
+  int steps() const { return laplace_->steps(); }
+
+  // Fits the map to the levels and scales. With no poses, or if they lead nowhere and it is
+  // `patient`, it starts from the kept factors alone.
+  void Fit(Explanation* explanation, bool patient = true);
+  // Of the explanation that was fitted last.
+  Checked Check(Explanation explanation) const;
+  Checked Examine(Explanation explanation, bool patient = true);
+
+  // The log posterior odds of one fitted explanation against another. A factor that both call false
+  // says nothing for either. One that only one of them keeps counts by how much likelier it is
+  // there than as a false one, under whichever's noise suits a false one better.
+  double LogOdds(const Explanation& one, const Explanation& other) const;
+
+  // Takes back as few of the candidates as will hold the map in one piece, the earlier the rather.
+  void Connect(std::span<const int> candidates, std::vector<Level>* levels) const;
+
+ private:
+  Poses FreshStart(const std::vector<Level>& levels) const;
+
+  Workspace& workspace_;
+  const Factors& factors_;
+  const Sites& sites_;
+  std::unique_ptr<Laplace> laplace_;
+};
+
+}  // namespace pgo::consensus
