@@ -6,35 +6,20 @@
 #include <nlohmann/json.hpp>
 
 #include "pgobench/graph/files.h"
+#include "pgobench/harness/inspect/covariance_verdict.h"
 #include "pgobench/harness/inspect/diagnosis.h"
 #include "pgobench/harness/inspect/graph_census.h"
 #include "pgobench/harness/inspect/terminal_map.h"
 #include "pgobench/harness/registry.h"
 #include "pgobench/tools/command.h"
 #include "pgobench/tools/graph_argument.h"
+#include "pgobench/tools/solve_report.h"
 
 namespace pgo {
 namespace {
 
 constexpr const char* kInspectingSolver = "consensus";
 constexpr std::array<const char*, 3> kGradeNames = {"fine", "unknown", "fault"};
-
-InspectVerdict JudgeFile(const ReadCounts& counts) {
-  Strings faults;
-  const auto add = [&](int count, std::string_view noun, std::string_view plural,
-                       std::string_view option) {
-    if (count > 0) faults.push_back(fmt::format("{} ({})", Counted(count, noun, plural), option));
-  };
-  add(counts.repaired, "indefinite matrix", "indefinite matrices", "--repair");
-  add(counts.skipped_unknown, "unknown record", "", "--skip-unknown");
-  add(counts.skipped_malformed, "malformed line", "", "--skip-malformed");
-  add(counts.loose_pieces, "piece that is not connected", "pieces that are not connected",
-      "--separate-pieces");
-  if (faults.empty()) return {InspectVerdict::kFine, "It can be solved as it is."};
-  return {InspectVerdict::kFault,
-          fmt::format("It has {}. `pgobench solve` refuses it without those options.",
-                      fmt::join(faults, ", "))};
-}
 
 // A name, and beside it a text wrapped to 100 columns.
 void PrintFinding(std::string_view name, std::string_view text) {
@@ -59,9 +44,12 @@ struct Inspection {
   }
 
   std::vector<std::pair<std::string, InspectVerdict>> Verdicts() const {
-    return {{"file", JudgeFile(loaded.counts)},
+    return {{"file", diagnosis.file},
+            {"conventions", diagnosis.conventions},
             {"start", diagnosis.start},
             {"covariances", diagnosis.covariances},
+            {"odometry", diagnosis.odometry},
+            {"priors", diagnosis.priors},
             {"false_loops", diagnosis.false_loops}};
   }
 
@@ -86,13 +74,14 @@ struct Inspection {
     PrintFinding("odometry", gaps + (census.odometry_gaps.size() > top ? ", ..." : ""));
   }
 
-  void PrintSuspects(std::string_view name, const std::vector<SuspectEdge>& edges) const {
-    if (Top(edges).empty()) return;
-    fmt::print("\n{:<13} {:>9} {:>9} {:>9}  edge\n", name, "chi2", "off by m", "degrees");
-    for (const SuspectEdge& edge : Top(edges)) {
-      fmt::print("{:<13} {:>9.3g} {:>9.3f} {:>9.2f}  {}\n", edge.rejected ? "  rejected" : "  kept",
-                 edge.chi2, edge.translation, edge.rotation * 180 / std::numbers::pi,
-                 DescribeEdge(loaded, edge.edge));
+  void PrintSuspects(std::string_view name, const std::vector<SuspectFactor>& factors,
+                     decltype(DescribeEdge)* describe) const {
+    if (Top(factors).empty()) return;
+    fmt::print("\n{:<13} {:>9} {:>9} {:>9}  factor\n", name, "chi2", "off by m", "degrees");
+    for (const SuspectFactor& factor : Top(factors)) {
+      fmt::print("{:<13} {:>9.3g} {:>9.3f} {:>9.2f}  {}\n",
+                 factor.rejected ? "  rejected" : "  kept", factor.chi2, factor.translation,
+                 factor.rotation * 180 / std::numbers::pi, describe(loaded, factor.index));
     }
   }
 
@@ -100,21 +89,26 @@ struct Inspection {
     std::string costs;
     if (diagnosis.cost_of_vertices)
       costs = fmt::format("{:.6g} at the file's vertices, ", *diagnosis.cost_of_vertices);
-    PrintFinding("cost", costs + fmt::format("{:.6g} at the best map ({})", diagnosis.cost,
-                                             Name(diagnosis.map.cost)));
+    PrintFinding("cost", costs + fmt::format("{:.6g} at the optimum of what is kept ({})",
+                                             diagnosis.cost, Name(diagnosis.map.cost)));
     if (diagnosis.noise_scale) {
       PrintFinding("chi2 per dof", fmt::format("{:.4g}, on {} of freedom",
                                                diagnosis.cost / diagnosis.degrees_of_freedom,
                                                Counted(diagnosis.degrees_of_freedom, "degree")));
       PrintFinding("noise scale", fmt::format("{:.3g} times the stated standard deviations",
                                               *diagnosis.noise_scale));
-      for (const NoiseScale& part : diagnosis.noise_by_part)
-        PrintFinding("", fmt::format("{:.3g} in {}", part.scale, part.part));
+      for (const NoiseEstimate& noise : diagnosis.map.noise) {
+        if (noise.redundancy < 1) continue;  // Such a scale is the solver's prior.
+        PrintFinding("", fmt::format("{:.3g} for {}, on {:.0f} degrees of freedom", noise.scale,
+                                     NameOfClass(noise), noise.redundancy));
+      }
     }
-    PrintSuspects("worst loops", diagnosis.loops);
-    PrintSuspects("odometry", diagnosis.strained_odometry);
+    PrintSuspects("worst loops", diagnosis.suspects.loops, DescribeEdge);
+    PrintSuspects("odometry", diagnosis.suspects.odometry, DescribeEdge);
+    PrintSuspects("priors", diagnosis.suspects.priors, DescribePrior);
     fmt::print("\n{}\n", TerminalMap(sketch));
     for (auto [name, verdict] : Verdicts()) {
+      if (name == "priors" && loaded.graph.priors.empty()) continue;
       std::ranges::replace(name, '_', ' ');
       PrintFinding(
           name, fmt::format(
@@ -125,14 +119,15 @@ struct Inspection {
     PrintFinding("conclusion", diagnosis.conclusion);
   }
 
-  nlohmann::ordered_json SuspectsJson(const std::vector<SuspectEdge>& edges) const {
+  nlohmann::ordered_json SuspectsJson(const std::vector<SuspectFactor>& factors,
+                                      decltype(EdgeJson)* identify) const {
     nlohmann::ordered_json list = nlohmann::ordered_json::array();
-    for (const SuspectEdge& edge : Top(edges)) {
-      nlohmann::ordered_json entry = EdgeJson(loaded, edge.edge);
-      entry["chi2"] = edge.chi2;
-      entry["translation"] = edge.translation;
-      entry["rotation_degrees"] = edge.rotation * 180 / std::numbers::pi;
-      entry["rejected"] = edge.rejected;
+    for (const SuspectFactor& factor : Top(factors)) {
+      nlohmann::ordered_json entry = identify(loaded, factor.index);
+      entry["chi2"] = factor.chi2;
+      entry["translation"] = factor.translation;
+      entry["rotation_degrees"] = factor.rotation * 180 / std::numbers::pi;
+      entry["rejected"] = factor.rejected;
       list.push_back(std::move(entry));
     }
     return list;
@@ -159,11 +154,21 @@ struct Inspection {
     json["chi2_per_dof"] = std::pow(diagnosis.noise_scale.value_or(none), 2);
     json["noise_scale"] = diagnosis.noise_scale.value_or(none);
     json["noise_by_part"] = nlohmann::ordered_json::object();
-    for (const NoiseScale& part : diagnosis.noise_by_part)
-      json["noise_by_part"][part.part] = part.scale;
-    json["rejected_loops"] = std::ranges::count(diagnosis.loops, true, &SuspectEdge::rejected);
-    json["suspect_loops"] = SuspectsJson(diagnosis.loops);
-    json["strained_odometry"] = SuspectsJson(diagnosis.strained_odometry);
+    for (const NoiseEstimate& kind : NoiseByKind(diagnosis.map.noise))
+      json["noise_by_part"][kind.factors + (kind.rotation ? " rotation" : " translation")] =
+          kind.scale;
+    json.update(LearnedModelJson(diagnosis.map));
+    const Suspects& suspects = diagnosis.suspects;
+    json["rejected_loops"] = std::ranges::count(suspects.loops, true, &SuspectFactor::rejected);
+    json["rejected_odometry"] =
+        std::ranges::count(suspects.odometry, true, &SuspectFactor::rejected);
+    json["rejected_priors"] = suspects.priors.size();
+    json["suspect_loops"] = SuspectsJson(suspects.loops, EdgeJson);
+    json["strained_odometry"] = SuspectsJson(suspects.odometry, EdgeJson);
+    json["suspect_priors"] = SuspectsJson(suspects.priors, PriorJson);
+    json["misreading"] = nullptr;
+    if (diagnosis.misreading) json["misreading"] = diagnosis.misreading->name;
+    json["clean_helps"] = diagnosis.clean_helps;
     for (const auto& [name, verdict] : Verdicts()) {
       json["verdicts"][name] = {{"grade", kGradeNames[verdict.grade]}, {"text", verdict.text}};
     }
@@ -187,9 +192,10 @@ int RunInspect(const Options& options, const Registry& registry) {
   inspection.census = CensusOf(graph);
   if (!options.Bool("json")) inspection.PrintContents();  // Worth having even if no solve succeeds.
 
-  inspection.diagnosis = Diagnose(graph, request, registry);
+  inspection.diagnosis = Diagnose(graph, request, registry, inspection.loaded.counts);
   const Solution& map = inspection.diagnosis.map;
-  const MapSketch sketch = SketchMap(graph, map.poses, {.weights = map.weights});
+  const MapSketch sketch =
+      SketchMap(graph, map.poses, {.weights = map.weights, .prior_weights = map.prior_weights});
   if (options.Given("svg"))
     WriteFileAtomically(options.String("svg"),
                         MapSvg(sketch, fmt::format("{}", fmt::join(names, ", "))));

@@ -11,6 +11,7 @@
 #include "pgobench/graph/io/placement.h"
 #include "pgobench/graph/io/trajectory.h"
 #include "pgobench/graph/io/write_graph.h"
+#include "pgobench/harness/inspect/kept_fit.h"
 #include "pgobench/solvers/marginals.h"
 #include "pgobench/tools/graph_argument.h"
 #include "pgobench/tools/solve_verdicts.h"

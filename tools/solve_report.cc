@@ -7,6 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "pgobench/graph/cost.h"
+#include "pgobench/harness/inspect/covariance_verdict.h"
+#include "pgobench/harness/inspect/factor_verdicts.h"
 #include "pgobench/tools/graph_argument.h"
 #include "pgobench/tools/solve_verdicts.h"
 
@@ -46,6 +48,24 @@ nlohmann::ordered_json WithVerdict(nlohmann::ordered_json factor, const FactorVe
 
 }  // namespace
 
+nlohmann::ordered_json LearnedModelJson(const Solution& solution) {
+  nlohmann::ordered_json json = {{"noise", nlohmann::ordered_json::array()},
+                                 {"biases", nlohmann::ordered_json::array()}};
+  for (const NoiseEstimate& noise : solution.noise) {
+    json["noise"].push_back({{"factors", noise.factors},
+                             {"part", noise.rotation ? "rotation" : "translation"},
+                             {"scale", noise.scale},
+                             {"redundancy", noise.redundancy},
+                             {"reweighted", noise.reweighted}});
+  }
+  for (const OdometryBias& bias : solution.biases) {
+    json["biases"].push_back(
+        {{"robot", bias.robot},
+         {"per_step", std::vector(bias.per_step.begin(), bias.per_step.end())}});
+  }
+  return json;
+}
+
 SolveReport::SolveReport(const LoadedGraph& loaded, const Solution& solution, std::string solver,
                          std::string start)
     : loaded_(loaded), solution_(solution), solver_(std::move(solver)), start_(std::move(start)) {
@@ -83,6 +103,7 @@ nlohmann::ordered_json SolveReport::Json() const {
         WithVerdict(PriorJson(loaded_, prior), VerdictOnPrior(loaded_.graph, solution_, prior)));
   }
   json["softened"] = soft_weights_.size();
+  json.update(LearnedModelJson(solution_));
   json["conflicts"] = nlohmann::ordered_json::array();
   for (const Conflict& conflict : solution_.conflicts) {
     json["conflicts"].push_back({{"kept", EdgesJson(conflict.kept)},
@@ -127,7 +148,7 @@ std::string SolveReport::Text() const {
     row("", fmt::format("chordal cost {:.8g}, lower bound {:.8g}", certificate->cost,
                         certificate->lower_bound));
   }
-  text += VerdictRows();
+  text += LearnedModelRows() + VerdictRows();
   for (int k = 0; k < solution_.conflicts.size(); ++k)
     text += ConflictRows(k + 1, solution_.conflicts[k]);
   return text;
@@ -157,6 +178,19 @@ std::string SolveReport::EdgeRows(const std::vector<int>& edges) const {
   return FactorRows(edges, [&](int edge) {
     return std::pair(DescribeEdge(loaded_, edge), VerdictOnEdge(loaded_.graph, solution_, edge));
   });
+}
+
+std::string SolveReport::LearnedModelRows() const {
+  std::string rows;
+  for (const OdometryBias& bias : solution_.biases)
+    rows += SummaryRow("bias", "taken out: " + DescribeBias(loaded_.graph.group, bias));
+  for (const NoiseEstimate& noise : solution_.noise) {
+    if (!noise.reweighted) continue;
+    rows +=
+        SummaryRow("reweighted", fmt::format("{}, to {:.3g} times the stated standard deviation",
+                                             NameOfClass(noise), noise.scale));
+  }
+  return rows;
 }
 
 // Each kind has a list of its own, so that many false loops do not hide one slip.

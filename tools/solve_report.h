@@ -12,6 +12,9 @@
 
 namespace pgo {
 
+// The keys `noise` and `biases`.
+nlohmann::ordered_json LearnedModelJson(const Solution& solution);
+
 class SolveReport {
  public:
   // The graph and the solution must outlive this.
@@ -26,6 +29,7 @@ class SolveReport {
   nlohmann::ordered_json EdgesJson(const std::vector<int>& edges) const;
   std::string CountedEdges(const std::vector<int>& edges) const;
   std::string EdgeRows(const std::vector<int>& edges) const;
+  std::string LearnedModelRows() const;
   std::string VerdictRows() const;
   std::string ConflictRows(int number, const Conflict& conflict) const;
 

@@ -27,12 +27,4 @@ FactorVerdict VerdictOnPrior(const PoseGraph& graph, const Solution& solution, i
                        Chi2(graph.group, solution.cost, factor, solution.poses[factor.pose]));
 }
 
-KeptFactors FactorsKeptBy(const Solution& solution) {
-  KeptFactors keep;
-  for (const double weight : solution.weights) keep.edges.push_back(weight >= kRejectedBelow);
-  for (const double weight : solution.prior_weights)
-    keep.priors.push_back(weight >= kRejectedBelow);
-  return keep;
-}
-
 }  // namespace pgo

@@ -3,7 +3,6 @@
 
 #include <optional>
 
-#include "pgobench/graph/io/kept_factors.h"
 #include "pgobench/solvers/solution.h"
 
 namespace pgo {
@@ -18,8 +17,5 @@ struct FactorVerdict {
 
 FactorVerdict VerdictOnEdge(const PoseGraph& graph, const Solution& solution, int edge);
 FactorVerdict VerdictOnPrior(const PoseGraph& graph, const Solution& solution, int prior);
-
-// Those that it did not reject.
-KeptFactors FactorsKeptBy(const Solution& solution);
 
 }  // namespace pgo

@@ -1,256 +1,231 @@
 #include "pgobench/harness/inspect/diagnosis.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include <fmt/format.h>
 
 #include "pgobench/graph/cost.h"
-#include "pgobench/graph/io/text.h"
+#include "pgobench/harness/inspect/covariance_verdict.h"
 #include "pgobench/metrics/trajectory_error.h"
 
 namespace pgo {
 namespace {
 
-// A fit this good, per degree of freedom, shows only the digits of the file.
-constexpr double kExactFit = 1e-10;
-// Standard deviations that are right within this factor are as good as most front-ends give.
-constexpr double kTolerableNoiseRatio = 3;
-constexpr double kChanceOfFalseAlarm = 1e-3;
-
-// The range of noise scales that could have given the estimate.
-std::pair<double, double> PlausibleScales(double scale, double freedom) {
-  return {scale * std::sqrt(freedom / Chi2Quantile(1 - kChanceOfFalseAlarm, freedom)),
-          scale * std::sqrt(freedom / Chi2Quantile(kChanceOfFalseAlarm, freedom))};
-}
-
 bool CostsMore(double cost, double than) { return cost > 1.01 * than + 1e-6; }
 
-std::string Times(double factor) {
-  return fmt::format("{:.{}f} times", factor, factor < 10 ? 1 : 0);
+InspectVerdict JudgeFile(const ReadCounts& counts) {
+  Strings faults;
+  const auto add = [&](int count, std::string_view noun, std::string_view plural,
+                       std::string_view option) {
+    if (count > 0) faults.push_back(fmt::format("{} ({})", Counted(count, noun, plural), option));
+  };
+  add(counts.repaired, "indefinite matrix", "indefinite matrices", "--repair");
+  add(counts.skipped_unknown, "unknown record", "", "--skip-unknown");
+  add(counts.skipped_malformed, "malformed line", "", "--skip-malformed");
+  add(counts.loose_pieces, "piece that is not connected", "pieces that are not connected",
+      "--separate-pieces");
+  if (faults.empty()) return {InspectVerdict::kFine, "It can be solved as it is."};
+  return {InspectVerdict::kFault,
+          fmt::format("It has {}. `pgobench solve` refuses it without those options.",
+                      fmt::join(faults, ", "))};
+}
+
+Solution BestMap(const PoseGraph& graph, const SolveRequest& robust,
+                 const SolverRegistry& registry) {
+  Solution map = Solve(graph, robust, registry);
+  if (!map.HasAnswer()) throw SolveError(robust.solver + " found no map: " + map.reason);
+  return map;
 }
 
 class Examination {
  public:
-  Examination(const PoseGraph& graph, const SolveRequest& robust, const SolverRegistry& registry)
+  Examination(const PoseGraph& graph, const SolveRequest& robust, const SolverRegistry& registry,
+              const ReadCounts& reading)
       : graph_(graph),
         robust_(robust),
-        registry_(registry),
-        cost_(robust.cost.value_or(Cost::kDecoupled)) {}
+        reading_(reading),
+        found_{.map = BestMap(graph, robust, registry)},
+        fit_(graph, found_.map, robust.threads) {
+    found_.misreading = FindMisreading(graph, found_.map, fit_, robust, registry);
+  }
 
   Diagnosis Run() {
-    FindMap();
-    JudgeStart();  // First, since it may find a better map.
-    found_.degrees_of_freedom = DegreesOfFreedom(kept_);
-    if (found_.degrees_of_freedom > 0)
-      found_.noise_scale = std::sqrt(found_.cost / found_.degrees_of_freedom);
-    RankEdges();
-    JudgeLoops();
-    JudgeCovariances();
-    Conclude();
+    found_.file = JudgeFile(reading_);
+    if (std::count(graph_.has_vertex.begin(), graph_.has_vertex.end(), false) == 0)
+      found_.cost_of_vertices = TotalCost(graph_, found_.map.cost, graph_.poses);
+    if (!found_.misreading) JudgeStart();  // First, since it may find a lower cost.
+    found_.cost = fit_.cost;
+    if (fit_.rejected == 0) found_.cost_of_all_edges = fit_.cost;
+    found_.degrees_of_freedom = fit_.freedom;
+    found_.noise_scale = fit_.NoiseScale();
+    found_.suspects = RankSuspects(graph_, found_.map, found_.noise_scale.value_or(1));
+    if (found_.misreading) {
+      BlameMisreading();
+    } else {
+      found_.conventions = {InspectVerdict::kFine,
+                            "Nothing points to a stray FIX, or to loops written backwards."};
+      JudgeFactors();
+      JudgeNoise();
+      Conclude();
+    }
     return std::move(found_);
   }
 
  private:
-  Solution SolveWith(const PoseGraph& graph, std::string solver, std::string start = "") const {
-    return Solve(graph, {std::move(solver), std::move(start), cost_, robust_.threads}, registry_);
-  }
+  struct Cause {
+    std::string phrase;
+    double metres = 0;  // RMS, by which it moves a least-squares map.
+  };
 
-  // Makes these poses the map if they fit the kept edges better. Returns their cost.
-  double Offer(const Poses& poses) {
-    const double cost = TotalCost(kept_, cost_, poses);
-    if (cost < found_.cost) {
-      found_.cost = cost;
-      found_.map.poses = poses;
-    }
-    return cost;
-  }
-
-  void FindMap() {
-    found_.map = SolveWith(graph_, robust_.solver, robust_.start);
-    if (!found_.map.HasAnswer())
-      throw SolveError(robust_.solver + " found no map: " + found_.map.reason);
-    std::vector<bool> keep;
-    for (const double weight : found_.map.weights) keep.push_back(weight >= kRejectedBelow);
-    kept_ = KeepEdges(graph_, keep);
-    found_.cost = TotalCost(kept_, cost_, found_.map.poses);
-    // A kernel's answer is not the plain optimum of the loops that it keeps.
-    if (const Solution plain = SolveWith(kept_, "least-squares"); plain.HasAnswer())
-      Offer(plain.poses);
+  // Whatever else the solver found may be a symptom of it.
+  void BlameMisreading() {
+    found_.conventions = {InspectVerdict::kFault, found_.misreading->text};
+    found_.start = found_.covariances = found_.odometry = found_.priors =
+        found_.false_loops = {InspectVerdict::kUnknown, "Mend the fault above first."};
+    found_.conclusion = fmt::format("Look first at {}.", found_.misreading->cause);
   }
 
   void JudgeStart() {
-    const bool has_vertices =
-        std::count(graph_.has_vertex.begin(), graph_.has_vertex.end(), false) == 0;
+    const Cost convention = found_.map.cost;
+    const bool has_vertices = found_.cost_of_vertices.has_value();
+    if (has_vertices && !CostsMore(TotalCost(fit_.graph, convention, graph_.poses), fit_.cost)) {
+      already_solved_ = true;
+      found_.start = {InspectVerdict::kFine, "The file's vertices are already the optimum."};
+      return;
+    }
     const char* start = has_vertices ? "the file's vertices" : "chained odometry";
-    if (has_vertices) found_.cost_of_vertices = TotalCost(graph_, cost_, graph_.poses);
-    const Solution local = SolveWith(kept_, "lm", has_vertices ? "file" : "odometry");
+    const Solution local =
+        DescendBriefly(fit_.graph, has_vertices ? "file" : "odometry", convention, robust_.threads);
     if (!local.HasAnswer()) {
       found_.start = {InspectVerdict::kFault,
-                      fmt::format("Levenberg-Marquardt fails from {}: {}.", start, local.reason)};
-    } else if (const double cost = Offer(local.poses); CostsMore(cost, found_.cost)) {
-      bend_of_start_ = Ate(local.poses, found_.map.poses);
-      found_.start = {InspectVerdict::kFault,
-                      fmt::format("From {}, Levenberg-Marquardt {} at cost {:.6g}, against {:.6g} "
-                                  "at the best map, and {:.3g} m "
-                                  "RMS away from it. `pgobench solve` makes a start of its own.",
-                                  start,
-                                  local.status == Status::kConverged ? "ends in a local minimum"
-                                                                     : "runs out of iterations",
-                                  cost, found_.cost, bend_of_start_)};
-    } else if (has_vertices && !CostsMore(TotalCost(kept_, cost_, graph_.poses), found_.cost)) {
-      already_solved_ = true;
-      found_.start = {InspectVerdict::kFine, "The file's vertices are already the best map."};
-    } else {
+                      fmt::format("A local solver fails from {}: {}.", start, local.reason)};
+      causes_.push_back({"the start"});
+      return;
+    }
+    const double cost = TotalCost(fit_.graph, convention, local.poses);
+    if (!CostsMore(cost, fit_.cost)) {
+      if (cost < fit_.cost) {
+        fit_.cost = cost;
+        fit_.optimum = local.poses;
+      }
       found_.start = {InspectVerdict::kFine,
-                      fmt::format("From {}, Levenberg-Marquardt reaches the best map.", start)};
-    }
-  }
-
-  void RankEdges() {
-    const Poses& poses = found_.map.poses;
-    const std::vector<double> chi2 = EdgeChi2(graph_, cost_, poses);
-    // Real noise has heavy tails, so only an edge well past the largest expected χ² stands out.
-    const double variance = std::max(std::pow(found_.noise_scale.value_or(1), 2), kExactFit);
-    const double strain =
-        10 * variance *
-        Chi2Quantile(1 - kChanceOfFalseAlarm / (1 + chi2.size()), ResidualDim(graph_.group));
-    for (int k = 0; k < chi2.size(); ++k) {
-      const Edge& edge = graph_.edges[k];
-      if (edge.trusted && chi2[k] <= strain) continue;
-      const Pose gap = Between(edge.measurement, Between(poses[edge.from], poses[edge.to]));
-      (edge.trusted ? found_.strained_odometry : found_.loops)
-          .push_back({k, chi2[k], gap.translation.norm(), Angle(gap.rotation),
-                      found_.map.weights[k] < kRejectedBelow});
-    }
-    for (auto* edges : {&found_.loops, &found_.strained_odometry}) {
-      std::ranges::sort(*edges, std::greater<>(), [](const SuspectEdge& edge) {
-        return std::pair(edge.rejected, edge.chi2);
-      });
-    }
-  }
-
-  void JudgeLoops() {
-    const int rejected = graph_.edges.size() - kept_.edges.size();
-    if (rejected == 0) {
-      found_.cost_of_all_edges = found_.cost;
-      found_.false_loops = {InspectVerdict::kFine,
-                            found_.loops.empty()
-                                ? "There are no loops."
-                                : fmt::format("{} keeps every loop.", robust_.solver)};
+                      fmt::format("From {}, a local solver reaches the optimum.", start)};
       return;
     }
-    std::string text = fmt::format("{} rejects {} of {}.", robust_.solver, rejected,
-                                   Counted(found_.loops.size(), "loop"));
-    if (const Solution bent = SolveWith(graph_, "least-squares"); bent.HasAnswer()) {
-      found_.cost_of_all_edges = TotalCost(graph_, cost_, bent.poses);
-      bend_of_loops_ = Ate(bent.poses, found_.map.poses);
-      text += fmt::format(
-          " Keeping them moves the map by {:.3g} m RMS, and raises the cost from {:.6g} to {:.6g}.",
-          bend_of_loops_, found_.cost, *found_.cost_of_all_edges);
-    }
-    if (!found_.map.conflicts.empty()) {
-      text += fmt::format(
-          " In {}, the graph cannot say which of two sets of loops is false; `pgobench solve` "
-          "lists them.",
-          Counted(found_.map.conflicts.size(), "conflict"));
-    }
-    found_.false_loops = {InspectVerdict::kFault,
-                          text + " `pgobench solve --clean FILE` writes the graph without them."};
+    const bool stuck = local.status == Status::kConverged;
+    const double metres = MapDistance(graph_, local.poses, fit_.optimum);
+    found_.start = {
+        // One that is nearly there when its steps run out may well arrive.
+        stuck || CostsMore(cost, 2 * fit_.cost) ? InspectVerdict::kFault : InspectVerdict::kUnknown,
+        fmt::format("From {}, a local solver {} at cost {:.6g}, against {:.6g} at the optimum, and "
+                    "{:.3g} m RMS away from it. `pgobench solve` makes a start of its own.",
+                    start,
+                    stuck ? "ends in a local minimum"
+                          : fmt::format("is after {} still", Counted(local.iterations, "step")),
+                    cost, fit_.cost, metres)};
+    if (found_.start.grade == InspectVerdict::kFault) causes_.push_back({"the start", metres});
   }
 
-  // Scaling all covariances alike leaves the optimum where it is. Scaling one part's does not.
-  std::string Imbalance() const {
-    if (found_.noise_by_part.size() < 2) return "";
-    const auto [low, high] = std::ranges::minmax(found_.noise_by_part, {}, &NoiseScale::scale);
-    if (PlausibleScales(high.scale, high.redundancy).first <=
-        kTolerableNoiseRatio * PlausibleScales(low.scale, low.redundancy).second) {
-      return "";
+  void JudgeFactors() {
+    const Suspects& suspects = found_.suspects;
+    Strings rejected;
+    InspectVerdict* last = nullptr;
+    for (const auto& [verdict, finding] :
+         {std::pair(&found_.odometry, JudgeOdometry(graph_, suspects, found_.map, robust_.solver)),
+          {&found_.priors, JudgePriors(graph_, suspects, robust_.solver)},
+          {&found_.false_loops, JudgeLoops(suspects, found_.map, robust_.solver)}}) {
+      *verdict = finding.verdict;
+      if (finding.rejected.empty()) continue;
+      rejected.push_back(finding.rejected);
+      last = verdict;
     }
-    return fmt::format(
-        "They are out of balance, which does bend the map: the standard deviations of {} are at "
-        "least {} too "
-        "small against those of {}.",
-        high.part, Times(high.scale / low.scale), low.part);
+    if (last == nullptr) return;
+    causes_.push_back({fmt::to_string(fmt::join(rejected, " and "))});
+    if (const auto pull = PullOfRejected(graph_, found_.map, fit_, robust_.threads)) {
+      causes_.back().metres = pull->metres;
+      const bool all = pull->tried == fit_.rejected;
+      if (all && pull->converged) found_.cost_of_all_edges = pull->cost;
+      last->text += fmt::format(
+          " Keeping {} moves the map by about {:.2g} m RMS. {}",
+          all ? "what is rejected" : fmt::format("just {} of the rejected", pull->tried),
+          pull->metres, AdviseOnCleaning(pull->metres));
+    }
   }
 
-  void JudgeCovariances() {
-    if (!found_.noise_scale) {
-      found_.covariances.text =
-          "No measurement checks another, so the graph says nothing about them.";
-      return;
-    }
-    const double scale = *found_.noise_scale;
-    if (scale * scale < kExactFit) {
-      found_.covariances.text = "The measurements agree exactly, so they show no noise to compare.";
-      return;
-    }
-    found_.noise_by_part = NoiseScalesByPart(kept_, cost_, found_.map.poses);
-    const auto [least, most] = PlausibleScales(scale, found_.degrees_of_freedom);
-    Strings faults;
-    if (least > kTolerableNoiseRatio || most < 1 / kTolerableNoiseRatio) {
-      faults.push_back(
-          fmt::format("The standard deviations are about {} too {}. That alone does not move the "
-                      "optimum, but a "
-                      "chi2 gate or robust kernel will {}.",
-                      Times(std::max(scale, 1 / scale)), scale > 1 ? "small" : "large",
-                      scale > 1 ? "reject true loops" : "pass false loops"));
-    }
-    const std::size_t uniform_faults = faults.size();
-    if (std::string imbalance = Imbalance(); !imbalance.empty())
-      faults.push_back(std::move(imbalance));
-    if (!found_.strained_odometry.empty()) {
-      faults.push_back(fmt::format(
-          "The strain on {} stands far out; `--doubt ID-ID` lets a robust solver reject one.",
-          Counted(found_.strained_odometry.size(), "odometry edge")));
-    }
-    covariances_bend_ = faults.size() > uniform_faults;
-    if (!faults.empty()) {
-      found_.covariances = {InspectVerdict::kFault, fmt::format("{}", fmt::join(faults, " "))};
-    } else if (most > kTolerableNoiseRatio * least) {
-      found_.covariances.text = "Too few measurements check each other to judge them.";
-    } else {
-      found_.covariances = {
-          InspectVerdict::kFine,
-          fmt::format("The residuals are as large as they say, within a factor of {}.",
-                      kTolerableNoiseRatio)};
+  std::string AdviseOnCleaning(double metres_if_kept) {
+    // Fewer loops than this may well all be false.
+    constexpr std::size_t kTooManyToAllBeFalse = 3;
+    const std::vector<SuspectFactor>& loops = found_.suspects.loops;
+    if (loops.size() >= kTooManyToAllBeFalse && loops.back().rejected)
+      return "When every loop is rejected, look for a cause that they share before removing any.";
+    KeptFactors keep = fit_.keep;
+    const RestoredFactors links = RestoreLinks(graph_, found_.map.cost, found_.map.poses, &keep);
+    if (!links.edges.empty() || !links.priors.empty())
+      return "Removing it all would cut the graph into pieces.";
+    found_.clean_helps = 2 * ModelBend() < metres_if_kept;
+    return found_.clean_helps
+               ? "`pgobench solve --clean FILE` writes the graph without what is rejected."
+               : fmt::format(
+                     "Removing it is not enough: least squares then ends {:.2g} m RMS from "
+                     "the best map, which `pgobench solve --out FILE` writes.",
+                     ModelBend());
+  }
+
+  // How far least squares on the kept factors is from the best map.
+  double ModelBend() const { return MapDistance(graph_, fit_.optimum, found_.map.poses); }
+
+  void JudgeNoise() {
+    const CovarianceFinding finding = JudgeCovariances(found_.map, fit_);
+    found_.covariances = finding.verdict;
+    Strings phrases;
+    if (!found_.map.biases.empty()) phrases.emplace_back("the bias of the odometry");
+    if (!finding.cause.empty()) phrases.push_back(finding.cause);
+    if (!phrases.empty()) {
+      causes_.push_back({fmt::to_string(fmt::join(phrases, " and ")), ModelBend()});
+    } else if (found_.odometry.grade == InspectVerdict::kFault) {
+      causes_.push_back({"the odometry"});
     }
   }
 
   void Conclude() {
-    if (found_.false_loops.grade == InspectVerdict::kFault && bend_of_loops_ >= bend_of_start_) {
-      found_.conclusion = "If the map is bent, look first at the false loops.";
-    } else if (found_.start.grade == InspectVerdict::kFault) {
-      found_.conclusion = "If the map is bent, look first at the start.";
-    } else if (covariances_bend_) {
-      found_.conclusion = "If the map is bent, look first at the covariances.";
+    const int skipped = reading_.skipped_unknown + reading_.skipped_malformed;
+    Strings sentences;
+    if (!causes_.empty()) {
+      sentences.push_back(fmt::format("If the map is bent, look first at {}.",
+                                      std::ranges::max(causes_, {}, &Cause::metres).phrase));
+    } else if (!found_.map.conflicts.empty()) {
+      sentences.emplace_back("If the map is bent, look first at the conflicts.");
     } else if (found_.cost_of_vertices && !already_solved_) {
-      found_.conclusion = fmt::format(
-          "The graph only needs solving: the file's vertices are {:.3g} m RMS from the best map.",
-          Ate(graph_.poses, found_.map.poses));
-    } else {
-      found_.conclusion =
-          "Nothing here bends the map. Any error that is left is drift or bias that no loop sees.";
+      sentences.push_back(fmt::format(
+          "{} only needs solving: the file's vertices are {:.3g} m RMS from the best map.",
+          skipped > 0 ? "What was read" : "The graph", Ate(graph_.poses, found_.map.poses)));
+    } else if (skipped == 0) {
+      sentences.emplace_back(
+          "Nothing here bends the map. Any error that is left is drift or bias that no loop sees.");
     }
+    if (skipped > 0) {
+      sentences.push_back(fmt::format("The verdicts leave out {}, which may change the map.",
+                                      Counted(skipped, "skipped record")));
+    }
+    found_.conclusion = fmt::to_string(fmt::join(sentences, " "));
   }
 
   const PoseGraph& graph_;
   const SolveRequest& robust_;
-  const SolverRegistry& registry_;
-  Cost cost_;
-  PoseGraph kept_;
+  const ReadCounts& reading_;
   Diagnosis found_;
-  double bend_of_start_ = 0;  // Metres RMS.
-  double bend_of_loops_ = 0;
-  bool covariances_bend_ = false;
+  KeptFit fit_;
+  std::vector<Cause> causes_;
   bool already_solved_ = false;
 };
 
 }  // namespace
 
 Diagnosis Diagnose(const PoseGraph& graph, const SolveRequest& robust,
-                   const SolverRegistry& registry) {
-  return Examination(graph, robust, registry).Run();
+                   const SolverRegistry& registry, const ReadCounts& reading) {
+  SolveRequest request = robust;
+  request.cost = robust.cost.value_or(Cost::kDecoupled);
+  return Examination(graph, request, registry, reading).Run();
 }
 
 }  // namespace pgo
