@@ -16,7 +16,7 @@ using testing::Not;
 
 constexpr int kLap = 50;
 
-// Laps of a circle. Each loop joins a pose to one a little ahead of it on the lap before. The
+// Laps of a circle. Each loop joins a pose to one up to two steps ahead on the lap before. The
 // noise is as stated, but for a factor in rotation.
 PoseGraph CircleLaps(Group group, unsigned seed = 1, double rotation_noise = 1) {
   Poses truth;
@@ -36,7 +36,7 @@ PoseGraph CircleLaps(Group group, unsigned seed = 1, double rotation_noise = 1) 
                            Information::FromSigmas(group, 0.02, 0.004)});
   };
   for (int k = 1; k < graph.size(); ++k) measure(k - 1, k);
-  for (int k = kLap; k < graph.size(); k += 2) measure(k - kLap + 1, k);
+  for (int k = kLap; k < graph.size(); k += 2) measure(k - kLap + k % 3, k);
   MarkOdometry(&graph);
   return graph;
 }

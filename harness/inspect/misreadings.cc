@@ -166,8 +166,9 @@ class Rereading {
 std::optional<Misreading> FindMisreading(const PoseGraph& graph, const Solution& map,
                                          const KeptFit& fit, const SolveRequest& robust,
                                          const SolverRegistry& registry) {
-  if (fit.rejected == 0 && fit.NoiseScale().value_or(1) <= kTolerableNoiseRatio)
-    return std::nullopt;
+  double scale = fit.NoiseScale().value_or(1);
+  for (const NoiseEstimate& noise : map.noise) scale = std::max(scale, noise.scale);
+  if (fit.rejected == 0 && map.biases.empty() && scale <= kTolerableNoiseRatio) return std::nullopt;
   const Rereading rereading(graph, map, fit, robust, registry);
   if (std::optional<Misreading> found = rereading.SecondFix()) return found;
   return rereading.InvertedLoops();
