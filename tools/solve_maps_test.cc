@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "pgobench/graph/io/read_graph.h"
+#include "pgobench/graph/io/trajectory.h"
 #include "pgobench/graph/testing.h"
 #include "pgobench/metrics/trajectory_error.h"
 #include "pgobench/tools/testing.h"
@@ -50,7 +51,7 @@ TEST_F(SampleMaps, SolveEndsNearTheTruth) {
                                      {"graded_noise", 0.005}}) {
     const std::string solved = Output({"solve", Path("maps/" + name), "--out", "-"});
     EXPECT_LT(Ate(ParseGraph({{name, solved}}).graph.poses,
-                  ReadGraph({Path("maps/" + name + ".truth")}).graph.poses),
+                  ReadTrajectory(Path("maps/" + name + ".truth")).poses),
               metres)
         << name;
   }
@@ -83,9 +84,6 @@ TEST_F(SampleMaps, TightFixesBendTheMap) {
   const nlohmann::json report = Report("inspect", "maps/gps_too_tight");
   EXPECT_THAT(report["verdicts"]["covariances"].dump(), HasSubstr("(fixes) bend the map"));
   EXPECT_THAT(report["conclusion"].dump(), HasSubstr("covariances of the priors"));
-  EXPECT_THAT(Output({"solve", Path("maps/gps_too_tight")}), HasSubstr("reweighted   priors"));
-  EXPECT_THAT(Report("solve", "maps/gps_too_tight")["noise"].dump(),
-              HasSubstr("\"reweighted\":true"));
 }
 
 TEST_F(SampleMaps, TheBiasIsNamed) {

@@ -14,6 +14,7 @@
 #include "pgobench/graph/testing.h"
 #include "pgobench/tools/graph_argument.h"
 #include "pgobench/tools/solve_files.h"
+#include "pgobench/tools/solve_report.h"
 #include "pgobench/tools/testing.h"
 
 namespace pgo {
@@ -113,6 +114,19 @@ TEST(SolveCommand, TheOtherMapExchangesAConflictsLoops) {
   EXPECT_EQ(test::LargestDifference(written.poses, other), 0);
   ASSERT_EQ(written.edges.size(), 3);
   EXPECT_EQ(written.edges[2].measurement.translation.x(), 2.5);
+}
+
+TEST(SolveCommand, ReportsABiasAndAReweightedClass) {
+  const LoadedGraph loaded = ParseGraph({{"in", "EDGE_SE2 0 1 1 0 0\n"}});
+  const Solution solution = {.poses = Poses(2),
+                             .noise = {{"odometry", true, 2, 9}, {"priors", false, 80, 30, true}},
+                             .biases = {{0, Eigen::Vector3d(0.25, 0, 0)}}};
+  const SolveReport report(loaded, solution, "consensus", "chordal");
+  EXPECT_THAT(report.Text(),
+              testing::EndsWith("off by 0.25 m in x\nreweighted   priors in translation, to 80 "
+                                "times the stated standard deviation\n"));
+  EXPECT_EQ(report.Json()["biases"][0]["per_step"][0], 0.25);
+  EXPECT_EQ(report.Json()["noise"][1]["reweighted"], true);
 }
 
 TEST(SolveCommand, CertifiesTheOptimumAndNothingElse) {

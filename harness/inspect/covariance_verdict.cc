@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include <fmt/format.h>
 
@@ -12,8 +13,8 @@ namespace {
 
 // With fewer degrees of freedom, a scale is not worth quoting.
 constexpr double kLeastRedundancy = 5;
-// A scale within this factor of 2 is nearer to it than to 1 or 3.
-constexpr double kConventionSlack = 1.22;
+// A graph whose noise was drawn from its matrices has a scale this near to 1.
+constexpr double kConventionSlack = 1.2;
 
 // The range of noise scales that could have given the estimate.
 std::pair<double, double> PlausibleScales(const NoiseEstimate& noise) {
@@ -43,28 +44,33 @@ NoiseEstimate PooledNoise(std::span<const NoiseEstimate> noise, const Choose& ch
 }
 
 // g2o's 3D matrices weigh the quaternion's vector part, which is half the angle.
-std::optional<CovarianceFinding> OtherAngleConvention(const Solution& map, Group group) {
-  if (ResidualDim(group) != 6) return std::nullopt;
+std::optional<CovarianceFinding> OtherAngleConvention(const Solution& map, const KeptFit& fit,
+                                                      int threads) {
+  if (ResidualDim(fit.graph.group) != 6) return std::nullopt;
   const NoiseEstimate rotation = PooledNoise(map.noise, [](auto& each) { return each.rotation; });
   const NoiseEstimate translation =
       PooledNoise(map.noise, [](auto& each) { return !each.rotation; });
   if (std::min(rotation.redundancy, translation.redundancy) < kLeastRedundancy) return std::nullopt;
   const bool read_as_g2o = map.cost == Cost::kG2o;
-  const auto is_near = [](double scale, double to) {
-    return scale < to * kConventionSlack && to < scale * kConventionSlack;
+  const auto is_near = [](double ratio, double slack) {
+    return ratio < slack && 1 < ratio * slack;
   };
   const auto [least, most] = PlausibleScales(rotation);
-  if (!is_near(rotation.scale, read_as_g2o ? 0.5 : 2) || !is_near(translation.scale, 1) ||
-      (least < 1 && 1 < most)) {
+  if ((least < 1 && 1 < most) ||
+      !is_near(rotation.scale / translation.scale / (read_as_g2o ? 0.5 : 2), std::numbers::sqrt2)) {
     return std::nullopt;
   }
+  const std::optional<double> refitted =
+      NoiseScaleFrom(fit.graph, fit.optimum, read_as_g2o ? Cost::kDecoupled : Cost::kG2o, threads);
+  if (!refitted || !is_near(*refitted, kConventionSlack)) return std::nullopt;
   const char* option = read_as_g2o ? "--cost decoupled" : "--cost g2o";
   return CovarianceFinding{
       {InspectVerdict::kFault,
-       fmt::format("`{}` fits them better. The noise is {:.2f} times the stated in rotation and "
+       fmt::format("`{}` fits them, at a noise scale of {:.2f}. Now the noise is {:.2f} times the "
+                   "stated in rotation and "
                    "{:.2f} times in translation, and that factor of 2 is what matrices give that "
                    "weigh {}.",
-                   option, rotation.scale, translation.scale,
+                   option, *refitted, rotation.scale, translation.scale,
                    read_as_g2o ? "the full angle" : "half the angle, as g2o's do")},
       fmt::format("the covariances of rotation, with `{}`", option)};
 }
@@ -88,6 +94,29 @@ std::optional<CovarianceFinding> ReweightedClasses(const Solution& map, const Ke
                    which, fmt::join(scales, ", and "),
                    MapDistance(fit.graph, fit.optimum, map.poses))},
       "the " + which};
+}
+
+// The map passes through priors that are far too tight, so their own residuals show nothing and
+// the edges take the blame. Taking the priors away tells the two apart.
+std::optional<CovarianceFinding> StrainingPriors(const KeptFit& fit, Cost cost, int threads) {
+  const double scale = fit.NoiseScale().value_or(0);
+  if (fit.graph.priors.empty() || scale <= kTolerableNoiseRatio) return std::nullopt;
+  const PoseGraph edges = KeepFactors(fit.graph, {{}, std::vector<bool>(fit.graph.priors.size())});
+  const double freedom = DegreesOfFreedom(edges);
+  if (freedom < kLeastRedundancy) return std::nullopt;
+  const std::optional<double> alone = NoiseScaleFrom(edges, fit.optimum, cost, threads);
+  if (!alone || scale <= kTolerableNoiseRatio *
+                             PlausibleScales({.scale = *alone, .redundancy = freedom}).second) {
+    return std::nullopt;
+  }
+  return CovarianceFinding{
+      {InspectVerdict::kFault,
+       fmt::format(
+           "The covariances of the priors (fixes) bend the map: they are out of balance, too "
+           "tight against the edges. The noise scale is {:.2g} with the priors, and {:.2g} "
+           "without them.",
+           scale, *alone)},
+      "the covariances of the priors (fixes)"};
 }
 
 // Scaling all covariances alike leaves the optimum where it is. Scaling one class's does not.
@@ -129,14 +158,15 @@ InspectVerdict JudgeOverallScale(const NoiseEstimate& overall) {
 
 }  // namespace
 
-CovarianceFinding JudgeCovariances(const Solution& map, const KeptFit& fit) {
+CovarianceFinding JudgeCovariances(const Solution& map, const KeptFit& fit, int threads) {
   const std::optional<double> scale = fit.NoiseScale();
   if (!scale)
     return {{.text = "No measurement checks another, so the graph says nothing about them."}};
   if (*scale * *scale < kExactFit)
     return {{.text = "The measurements agree exactly, so they show no noise to compare."}};
-  if (auto found = OtherAngleConvention(map, fit.graph.group)) return *found;
+  if (auto found = OtherAngleConvention(map, fit, threads)) return *found;
   if (auto found = ReweightedClasses(map, fit)) return *found;
+  if (auto found = StrainingPriors(fit, map.cost, threads)) return *found;
   if (auto found = ImbalancedClasses(map.noise)) return *found;
   if (map.noise.empty())
     return {JudgeOverallScale({.scale = *scale, .redundancy = static_cast<double>(fit.freedom)})};

@@ -22,7 +22,7 @@ struct CovarianceFinding {
 };
 
 // By class if `map` has noise estimates, and otherwise from the overall scale of `fit`.
-CovarianceFinding JudgeCovariances(const Solution& map, const KeptFit& fit);
+CovarianceFinding JudgeCovariances(const Solution& map, const KeptFit& fit, int threads = 1);
 
 // "far loops in rotation"
 std::string NameOfClass(const NoiseEstimate& noise);

@@ -175,7 +175,7 @@ class Examination {
   double ModelBend() const { return MapDistance(graph_, fit_.optimum, found_.map.poses); }
 
   void JudgeNoise() {
-    const CovarianceFinding finding = JudgeCovariances(found_.map, fit_);
+    const CovarianceFinding finding = JudgeCovariances(found_.map, fit_, robust_.threads);
     found_.covariances = finding.verdict;
     Strings phrases;
     if (!found_.map.biases.empty()) phrases.emplace_back("the bias of the odometry");

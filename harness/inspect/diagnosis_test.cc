@@ -52,6 +52,20 @@ PoseGraph WithFalseLoops(PoseGraph graph, int count, unsigned seed = 1) {
   return graph;
 }
 
+// A position for every pose, with noise of 0.5 m.
+PoseGraph WithFixes(PoseGraph graph, double stated_sigma) {
+  SmallVector diagonal = SmallVector::Zero(ResidualDim(graph.group));
+  diagonal.head(SpaceDim(graph.group)).setConstant(1 / (stated_sigma * stated_sigma));
+  std::mt19937 engine(1);
+  for (int k = 0; k < graph.size(); ++k) {
+    Pose fix = {.translation = graph.poses[k].translation};
+    for (int axis = 0; axis < SpaceDim(graph.group); ++axis)
+      fix.translation[axis] += std::normal_distribution<double>(0, 0.5)(engine);
+    graph.priors.push_back({k, fix, Information::FromDiagonal(diagonal), Pose(), true});
+  }
+  return graph;
+}
+
 // The second half is a run of its own, and each run's first pose is fixed.
 PoseGraph AsTwoRuns(PoseGraph graph, const Pose& second_frame) {
   graph.edges.erase(graph.edges.begin() + 2 * kLap - 1);
@@ -124,21 +138,23 @@ TEST_P(DiagnosisInSpace, NamesASlip) {
 }
 
 TEST_P(DiagnosisInSpace, NamesFixesThatJump) {
-  PoseGraph graph = CircleLaps(GetParam());
-  SmallVector diagonal = SmallVector::Zero(ResidualDim(graph.group));
-  diagonal.head(SpaceDim(graph.group)).setConstant(4);
-  std::mt19937 engine(1);
-  for (int k = 0; k < graph.size(); ++k) {
-    Pose fix = {.translation = graph.poses[k].translation};
-    for (int axis = 0; axis < SpaceDim(graph.group); ++axis)
-      fix.translation[axis] += std::normal_distribution<double>(0, 0.5)(engine);
-    if ((k >= 20 && k <= 23) || k == 90) fix.translation.x() += 30;
-    graph.priors.push_back({k, fix, Information::FromDiagonal(diagonal), Pose(), true});
-  }
+  PoseGraph graph = WithFixes(CircleLaps(GetParam()), 0.5);
+  for (const int k : {20, 21, 22, 23, 90}) graph.priors[k].measurement.translation.x() += 30;
   const Diagnosis found = Diagnosed(graph);
   EXPECT_THAT(found.conclusion, HasSubstr("the fixes of poses 20 to 23, 90."));
   ASSERT_EQ(found.suspects.priors.size(), 5);
   EXPECT_NEAR(found.suspects.priors[0].translation, 30, 2);
+}
+
+TEST_P(DiagnosisInSpace, NamesFixesThatAreTooTight) {
+  for (const char* solver : {"consensus", "least-squares"}) {
+    EXPECT_THAT(Diagnosed(WithFixes(CircleLaps(GetParam()), 0.005), solver).covariances.text,
+                HasSubstr("priors (fixes) bend the map"))
+        << solver;
+    EXPECT_EQ(Diagnosed(WithFixes(CircleLaps(GetParam()), 0.5), solver).covariances.grade,
+              InspectVerdict::kFine)
+        << solver;
+  }
 }
 
 TEST(Diagnosis, SeesMatricesOnHalfTheAngle) {

@@ -20,6 +20,10 @@ constexpr int kFreeFactorSteps = 20'000;
 // False loops join distant poses and fill in the factorization. This many add little to it.
 constexpr int kMostEdgesPutBack = 20;
 
+std::optional<double> ScaleOfCost(double cost, int freedom) {
+  return freedom > 0 ? std::optional(std::sqrt(cost / freedom)) : std::nullopt;
+}
+
 bool IsPlainOptimum(const Solution& map) {
   const auto all_or_nothing = [](double weight) { return weight == 0 || weight == 1; };
   return map.status == Status::kConverged && map.biases.empty() &&
@@ -60,6 +64,12 @@ int DegreesOfFreedom(const PoseGraph& graph) {
   return std::max<std::int64_t>(freedom, 0);
 }
 
+std::optional<double> NoiseScaleFrom(const PoseGraph& graph, Poses start, Cost cost, int threads) {
+  const Solution fit = DescendBriefly(graph, std::move(start), cost, threads);
+  if (!fit.HasAnswer()) return std::nullopt;
+  return ScaleOfCost(TotalCost(graph, cost, fit.poses), DegreesOfFreedom(graph));
+}
+
 double MapDistance(const PoseGraph& graph, const Poses& a, const Poses& b) {
   return Ate(a, b, graph.priors.empty() ? Alignment::kRigid : Alignment::kNone);
 }
@@ -79,9 +89,7 @@ KeptFit::KeptFit(const PoseGraph& whole, const Solution& map, int threads)
   }
 }
 
-std::optional<double> KeptFit::NoiseScale() const {
-  return freedom > 0 ? std::optional(std::sqrt(cost / freedom)) : std::nullopt;
-}
+std::optional<double> KeptFit::NoiseScale() const { return ScaleOfCost(cost, freedom); }
 
 std::optional<RejectedPull> PullOfRejected(const PoseGraph& whole, const Solution& map,
                                            const KeptFit& fit, int threads) {

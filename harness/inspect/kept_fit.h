@@ -21,6 +21,9 @@ Solution DescendBriefly(PoseGraph graph, Poses start, Cost cost, int threads);
 // covariances are right.
 int DegreesOfFreedom(const PoseGraph& graph);
 
+// The root of the cost per degree of freedom, after a brief descent from these poses.
+std::optional<double> NoiseScaleFrom(const PoseGraph& graph, Poses start, Cost cost, int threads);
+
 // Metres RMS between two maps of a graph, after aligning them unless priors place it in the world.
 double MapDistance(const PoseGraph& graph, const Poses& a, const Poses& b);
 

@@ -115,15 +115,13 @@ class Rereading {
   // A solver meets fixes that disagree by cutting the graph between them, or by straining it.
   bool FixesResist(const std::vector<int>& later) const {
     if (LaterFixes(fit_.graph).size() < later.size()) return true;
-    const PoseGraph freed = WithoutFixes(fit_.graph, later);
-    const Solution eased = DescendBriefly(freed, fit_.optimum, map_.cost, robust_.threads);
-    return eased.HasAnswer() &&
-           StrainFalls(TotalCost(freed, map_.cost, eased.poses), DegreesOfFreedom(freed));
+    return StrainFalls(
+        NoiseScaleFrom(WithoutFixes(fit_.graph, later), fit_.optimum, map_.cost, robust_.threads));
   }
 
-  bool StrainFalls(double cost, int freedom) const {
-    const double before = fit_.cost / std::max(fit_.freedom, 1);
-    return before > 1 && kClearlyLess * cost / std::max(freedom, 1) < before;
+  bool StrainFalls(std::optional<double> scale) const {
+    const double before = fit_.NoiseScale().value_or(0);
+    return scale && before > 1 && kClearlyLess * *scale * *scale < before * before;
   }
 
   // In words, if the mended graph is explained better than the written one.
@@ -138,7 +136,7 @@ class Rereading {
              std::ranges::count(each.graph.edges, true, &Edge::trusted);
     };
     const bool keeps_more = credit(fit) >= credit(fit_) + 2;
-    if (!keeps_more && !StrainFalls(fit.cost, fit.freedom)) return std::nullopt;
+    if (!keeps_more && !StrainFalls(fit.NoiseScale())) return std::nullopt;
     // Keeping more is no gain if it takes a far larger noise to do so.
     if (fit_.NoiseScale() &&
         fit.NoiseScale() > kTolerableNoiseRatio * std::max(*fit_.NoiseScale(), 1.0)) {
