@@ -146,7 +146,7 @@ class Examination {
       const bool all = pull->tried == fit_.rejected;
       if (all && pull->converged) found_.cost_of_all_edges = pull->cost;
       last->text += fmt::format(
-          " Keeping {} moves the map by about {:.2g} m RMS. {}",
+          " Keeping {} moves the map by about {:.3g} m RMS. {}",
           all ? "what is rejected" : fmt::format("just {} of the rejected", pull->tried),
           pull->metres, AdviseOnCleaning(pull->metres));
     }
@@ -166,7 +166,7 @@ class Examination {
     return found_.clean_helps
                ? "`pgobench solve --clean FILE` writes the graph without what is rejected."
                : fmt::format(
-                     "Removing it is not enough: least squares then ends {:.2g} m RMS from "
+                     "Removing it is not enough: least squares then ends {:.3g} m RMS from "
                      "the best map, which `pgobench solve --out FILE` writes.",
                      ModelBend());
   }
@@ -193,6 +193,10 @@ class Examination {
     if (!causes_.empty()) {
       sentences.push_back(fmt::format("If the map is bent, look first at {}.",
                                       std::ranges::max(causes_, {}, &Cause::metres).phrase));
+      if (found_.cost_of_vertices && !already_solved_) {
+        sentences.push_back(fmt::format("The file's vertices are {:.3g} m RMS from the best map.",
+                                        Ate(graph_.poses, found_.map.poses)));
+      }
     } else if (!found_.map.conflicts.empty()) {
       sentences.emplace_back("If the map is bent, look first at the conflicts.");
     } else if (found_.cost_of_vertices && !already_solved_) {
