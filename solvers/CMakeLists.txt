@@ -20,4 +20,4 @@ pgo_hot_sources(problem.cc linear/supernodal_cholesky.cc linear/block_matrix.cc
 # Its loops are in vectors already. Packing the scalars that are left only lengthens their chains.
 set_property(SOURCE linear/supernodal_cholesky.cc APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
 include(adapters/adapters.cmake)
-pgo_tests(solvers LINK pgo_graph_testing pgo_generators pgo_metrics)
+pgo_tests(solvers LINK pgo_graph_testing pgo_generators_testing pgo_metrics)

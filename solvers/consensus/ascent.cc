@@ -44,7 +44,8 @@ class Climber {
       misses = Round(moves, rescaling) ? 0 : misses + 1;
       // Noise that fits no class is never done with, and what is left to gain is then not the
       // map's.
-      if (round >= kPatientSteps && misses == 0 && gained_ - before < 0.02 * factors_.size())
+      if (round >= kPatientSteps && misses == 0 &&
+          gained_ - before < kLeastProgress * factors_.size())
         return;
     }
   }
@@ -55,12 +56,17 @@ class Climber {
     return {move.changes[0].factor, move.changes[0].level, move.changes.size()};
   }
 
+  bool IsSlip(const Move& move) const {
+    return move.loosens && factors_[move.changes[0].factor].IsOdometry();
+  }
+
   // The members of a pinned run may still prove noisy, since the others hold it in place. A factor
   // that was dropped twice has a promise that does not hold, and would only ride in with better
   // moves.
   bool IsBarred(const Move& move) const {
+    if (!ascent_.may_slip && IsSlip(move)) return true;
     return failed_.contains(NameOf(move)) || std::ranges::any_of(move.changes, [&](Change change) {
-             if (move.median >= 0) return drops_[change.factor] > 1;
+             if (move.median >= 0) return drops_[change.factor] > 1 || pinned_[change.factor];
              return pinned_[change.factor] &&
                     (change.level == kFalse || ascent_.pinned.size() == 1);
            });
@@ -71,21 +77,18 @@ class Climber {
     const double promised = Promise(moves) + (may_rescale_ ? scales_gain : 0);
     const bool marginal = moves.empty() || moves[0].gain < kCloseCall;
     return promised < std::max(ascent_.behind - gained_, kLeastGain) ||
-           (marginal && promised < kLeastGain * kLargestBias * factors_.size());
+           (marginal && promised < kBatchShare * kLeastProgress * factors_.size());
   }
 
   // One false loop puts the true ones around it in doubt too, and the surest loops narrow the
   // checks of the others, so a round makes only the best moves. A strain that a slip explains is
   // not also blamed on loops, nor the other way round.
   std::vector<Move> Batch(std::span<const Move> moves) const {
-    const auto is_slip = [&](const Move& move) {
-      return move.loosens && factors_[move.changes[0].factor].IsOdometry();
-    };
     std::vector<Move> batch;
     for (const Move& move : moves) {
       if (move.gain < share_ * moves[0].gain - 1) break;
       const bool bent = moves[0].gain >= kDecisiveGain;
-      if (!move.loosens || !bent || is_slip(move) == is_slip(moves[0])) batch.push_back(move);
+      if (!move.loosens || !bent || IsSlip(move) == IsSlip(moves[0])) batch.push_back(move);
     }
     return batch;
   }
@@ -134,12 +137,12 @@ class Climber {
     }
     if (!dropped.empty()) objective_.Connect(dropped, &tried.levels);
     if (!moves.empty() && tried.levels == now.levels) return false;
-    objective_.Fit(&tried);
-    const double gain = objective_.LogOdds(tried, now);
+    Checked checked = objective_.Examine(std::move(tried));
+    const double gain = objective_.LogOdds(checked, state_);
     if (!(gain > 0)) return false;
     for (const int factor : dropped) ++drops_[factor];
     gained_ += gain;
-    state_ = objective_.Check(std::move(tried));
+    state_ = std::move(checked);
     return true;
   }
 

@@ -12,6 +12,7 @@ struct Ascent {
   std::span<const Change> pinned;  // Changes that may not be undone.
   // It gives up when the moves in sight no longer promise to make up this many nats.
   double behind = -kUnbounded;
+  bool may_slip = true;
 };
 
 // Makes moves for as long as they raise the log posterior.

@@ -3,17 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "pgobench/solvers/consensus/verdicts.h"
+
 namespace pgo::consensus {
 namespace {
-
-// What a move that takes back false factors would gain, if all noise were as wide as suits them.
-double GainIfWider(const Factors& factors, const Checked& best, const Move& move) {
-  const Innovation& innovation = best.innovations.factors[move.median];
-  const int rank = factors[move.median].rank;
-  const double wider = std::max(1.0, 1.0 * innovation.chi2 / rank);
-  return -(innovation.chi2 / wider + innovation.log_determinant + rank * std::log(wider)) / 2 -
-         move.if_false + move.labels;
-}
 
 // The motion that takes a loop's higher pose from where the map has it to where the loop does.
 Pose GapOf(const Edge& edge, const Poses& poses) {
@@ -41,10 +34,10 @@ std::vector<Change> NextChallenge(const Objective& objective, const Checked& bes
                                   std::set<int>* tried) {
   const Factors& factors = objective.factors();
   const Explanation& explanation = best.explanation;
+  const std::vector<bool> faults = FaultsOf(factors, explanation);
   std::vector<Change> changes;
   for (int k = 0; k < factors.edges(); ++k) {
-    if (factors[k].IsOdometry() && IsGross(explanation.levels[k]) &&
-        !factors.IsExcused(k, explanation.poses) && tried->insert(k).second) {
+    if (factors[k].IsOdometry() && faults[k] && tried->insert(k).second) {
       changes.push_back({k, 0});
     }
   }
@@ -55,7 +48,8 @@ std::vector<Change> NextChallenge(const Objective& objective, const Checked& bes
   // A long run may be a whole mesh of loops, which has far more to gain than its offset shows.
   for (Move& move : moves) {
     const auto length = static_cast<double>(move.changes.size());
-    move.gain = GainIfWider(factors, best, move) + std::log(length) + length / kReach;
+    move.gain = best.innovations.factors[move.median].IfWider(factors[move.median].rank) -
+                move.if_false + move.labels + std::log(length) + length / kReach;
   }
   std::ranges::stable_sort(moves, std::greater(), &Move::gain);
   constexpr std::size_t kMostCompared = 256;
@@ -84,21 +78,29 @@ std::vector<Change> NextChallenge(const Objective& objective, const Checked& bes
 std::vector<Scales> OtherBlames(const Checked& best) {
   const Scales& scales = best.explanation.scales;
   const PerPart<PartFit>& fits = best.innovations.parts;
-  if (scales.common < std::log(kLevelRatio)) return {};
-  double widest = 0;
-  for (int part = 0; part < PartOf(kDrift, false); ++part) {
-    if (fits[part].redundancy > 1) widest = std::max(widest, scales.parts[part]);
-  }
-  std::vector<Scales> blames;
-  for (const auto& [first, end] :
-       {std::pair(kOdometry, kFarLoop), {kFarLoop, kPrior}, {kPrior, kDrift}}) {
-    Scales blamed;
+  struct Kind {
+    int first;
+    int end;
+    double widest = -kUnbounded;
     double redundancy = 0;
-    for (int part = PartOf(first, false); part < PartOf(end, false); ++part) {
-      blamed.parts[part] = std::min(2 * widest, fits[part].most);
-      redundancy += fits[part].redundancy;
+  };
+  std::array<Kind, 3> kinds = {
+      {{0, 2 * kFarLoop}, {2 * kFarLoop, 2 * kPrior}, {2 * kPrior, 2 * kDrift}}};
+  for (Kind& kind : kinds) {
+    for (int part = kind.first; part < kind.end; ++part) {
+      kind.redundancy += fits[part].redundancy;
+      if (fits[part].redundancy > 1) kind.widest = std::max(kind.widest, scales.parts[part]);
     }
-    if (redundancy > 0) blames.push_back(blamed);
+  }
+  std::ranges::sort(kinds, std::greater(), &Kind::widest);
+  if (kinds[1].widest < std::log(kLevelRatio)) return {};
+  std::vector<Scales> blames;
+  for (const Kind& kind : kinds) {
+    Scales blamed;
+    for (int part = kind.first; part < kind.end; ++part) {
+      blamed.parts[part] = std::min(2 * kinds[0].widest, fits[part].most);
+    }
+    if (kind.redundancy > 0) blames.push_back(blamed);
   }
   return blames;
 }

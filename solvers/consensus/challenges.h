@@ -15,8 +15,8 @@ std::vector<Change> NextChallenge(const Objective& objective, const Checked& bes
                                   std::set<int>* tried);
 
 // Factors that claim far too much hardly check each other, and their error shows in the others
-// instead. So if all classes seem too tight, these are the scales at which the odometry, the loops
-// and the priors in turn take all the blame.
+// instead. So if two kinds of factor seem too tight, these are the scales at which the odometry,
+// the loops and the priors in turn take all the blame.
 std::vector<Scales> OtherBlames(const Checked& best);
 
 }  // namespace pgo::consensus

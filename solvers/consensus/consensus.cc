@@ -5,6 +5,7 @@
 #include "pgobench/solvers/consensus/first_look.h"
 #include "pgobench/solvers/consensus/last_fit.h"
 #include "pgobench/solvers/consensus/search.h"
+#include "pgobench/solvers/consensus/verdicts.h"
 #include "pgobench/solvers/solver.h"
 
 namespace pgo {
@@ -31,7 +32,7 @@ class Consensus {
       : Consensus(workspace, features, workspace.ComputeStart("odometry")) {}
 
   Solution Solve() {
-    whole_ = SolveWhole(workspace_);
+    whole_ = SolveWhole(workspace_, factors_);
     if (!whole_.poses.empty()) {
       if (std::optional<CleanBill> clean = LookForFaults(inner_, factors_, whole_.poses)) {
         return Conclude(clean->checked, clean->log_odds);
@@ -89,17 +90,17 @@ class Consensus {
   void AddConflicts(const Objective& objective, const Finding& found, Solution* solution) {
     std::vector<std::pair<double, const Checked*>> rivals;
     for (const Checked& rival : found.rivals) {
-      const double odds = objective.LogOdds(found.best.explanation, rival.explanation);
+      const double odds = objective.LogOdds(found.best, rival);
       if (odds < kCloseCall) rivals.emplace_back(std::max(odds, 0.0), &rival);
     }
     std::ranges::stable_sort(rivals, {}, [](const auto& rival) { return rival.first; });
     for (const auto& [odds, rival] : rivals) {
       Conflict conflict{.log_odds = odds};
-      const std::vector<double> weights = WeightsOf(factors_, rival->explanation);
+      const std::vector<bool> faults = FaultsOf(factors_, rival->explanation);
       for (int k = 0; k < factors_.edges(); ++k) {
         const int edge = model_.sources[k];
         const bool rejected = solution->weights[edge] < kRejectedBelow;
-        if (rejected == (weights[k] < kRejectedBelow)) continue;
+        if (rejected == faults[k]) continue;
         (rejected ? conflict.rejected : conflict.kept).push_back(edge);
         solution->evidence[edge] = std::clamp(solution->evidence[edge], -odds, odds);
       }

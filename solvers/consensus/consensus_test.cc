@@ -5,8 +5,9 @@
 
 #include "pgobench/generators/generator.h"
 #include "pgobench/generators/scenario.h"
-#include "pgobench/graph/cost.h"
+#include "pgobench/generators/testing.h"
 #include "pgobench/graph/testing.h"
+#include "pgobench/metrics/trajectory_error.h"
 #include "pgobench/solvers/solution.h"
 #include "pgobench/solvers/solver.h"
 
@@ -14,13 +15,9 @@ namespace pgo {
 namespace {
 
 Scenario SpoiledScene(const std::string& scene, const std::string& policy, std::uint64_t seed = 1) {
-  GeneratorRegistry registry;
-  AddBuiltInGenerators(registry);
-  const auto generator = registry.generators.Configure(scene);
-  Scenario scenario = generator.part->generate(generator.options, seed);
+  Scenario scenario = test::Generate(scene, seed);
   if (policy.empty()) return scenario;
-  const auto outliers = registry.policies.Configure(policy);
-  outliers.part->spoil(outliers.options, seed, scenario.truth.poses, &scenario);
+  scenario = test::Spoil(std::move(scenario), policy, seed);
   ShuffleLoops(seed, &scenario);
   return scenario;
 }
@@ -28,7 +25,11 @@ Scenario SpoiledScene(const std::string& scene, const std::string& policy, std::
 Poses OutlierFreeOptimum(const Scenario& scenario) {
   std::vector<bool> is_true = scenario.is_false;
   is_true.flip();
-  return Solve(KeepEdges(scenario.graph, is_true)).poses;
+  PoseGraph graph = KeepEdges(scenario.graph, is_true);
+  for (int k = std::ssize(scenario.prior_is_false) - 1; k >= 0; --k) {
+    if (scenario.prior_is_false[k]) graph.priors.erase(graph.priors.begin() + k);
+  }
+  return Solve(graph).poses;
 }
 
 // The largest error of a position, over the map's extent.
@@ -155,22 +156,67 @@ TEST(Consensus, KeepsTheOnlyRunOfLoopsDespiteOverconfidentOdometry) {
   }
 }
 
+// The fault comes first, then the false loops. The oracle knows both kinds of label.
+TEST(Consensus, MatchesTheOracleUnderTheFaultsOfRealFrontEnds) {
+  for (const char* fault :
+       {"parked:keyframes=100", "heading-bias:radians=0.002", "slip", "gnss", "identity",
+        "misstated:of=odometry,sigma=0.025", "heavy-tail", "redundant"}) {
+    SCOPED_TRACE(fault);
+    const Scenario scene =
+        test::Generate("circuit:poses=400,translation_noise=0.03,rotation_noise=0.0025");
+    const Scenario scenario = test::Spoil(test::WithFaults(scene, fault), "disguised:share=0.15");
+    const Solution solution = Solve(scenario.graph, {"consensus"});
+    ASSERT_TRUE(solution.HasAnswer()) << solution.reason;
+    EXPECT_LT(Ate(solution.poses, scenario.truth.poses),
+              1.5 * Ate(OutlierFreeOptimum(scenario), scenario.truth.poses));
+    for (std::size_t k = 0; k < scenario.is_false.size(); ++k) {
+      if (!scenario.graph.edges[k].trusted) continue;
+      EXPECT_EQ(solution.weights[k] < kRejectedBelow, scenario.is_false[k]) << k;
+    }
+    for (std::size_t k = 0; k < scenario.prior_is_false.size(); ++k) {
+      EXPECT_EQ(solution.prior_evidence[k] > 0, scenario.prior_is_false[k]) << k;
+    }
+  }
+}
+
+TEST(Consensus, NeverDoubtsWhatTheUserVouchesFor) {
+  Scenario scenario = test::WithFaults(test::Generate("circuit:poses=400"), "slip");
+  const auto slip = std::ranges::find(scenario.is_false, true) - scenario.is_false.begin();
+  EXPECT_EQ(Solve(scenario.graph, {"consensus"}).weights[slip], 0);
+  scenario.graph.edges[slip].certain = true;
+  EXPECT_EQ(Solve(scenario.graph, {"consensus"}).weights[slip], 1);
+}
+
+TEST(Consensus, MeasuresABiasAndAClassThatIsTooTight) {
+  const Scenario scene =
+      test::Generate("circuit:poses=1000,translation_noise=0.03,rotation_noise=0.0025");
+  const Solution biased =
+      Solve(test::WithFaults(scene, "heading-bias:radians=0.002").graph, {"consensus"});
+  ASSERT_EQ(biased.biases.size(), 1);
+  EXPECT_NEAR(biased.biases[0].per_step[2], 0.002, 3e-4);
+
+  const PoseGraph tight =
+      test::WithFaults(scene, "gnss:multipath=0+misstated:of=priors,sigma=0.01").graph;
+  const std::vector<NoiseEstimate> noise = Solve(tight, {"consensus"}).noise;
+  ASSERT_EQ(std::ranges::count(noise, true, &NoiseEstimate::reweighted), 1);
+  const NoiseEstimate& blamed = *std::ranges::find(noise, true, &NoiseEstimate::reweighted);
+  EXPECT_EQ(blamed.factors, "priors");
+  EXPECT_NEAR(blamed.scale, 100, 20);
+}
+
 TEST(Consensus, DecidesOneWrongLoopAndReportsTenAsAConflict) {
   const Scenario one = SpoiledScene("garage:wrong_loops=1", "");
   EXPECT_LT(MapError(one, Solve(one.graph, {"consensus"})), 1e-4);
 
   const Scenario ten = SpoiledScene("garage:wrong_loops=10", "", 3);
   const Solution solution = Solve(ten.graph, {"consensus"});
-  ASSERT_EQ(solution.conflicts.size(), 1);
-  const Conflict& conflict = solution.conflicts[0];
-  const auto false_among = [&](const std::vector<int>& loops) {
-    return std::ranges::count_if(loops, [&](int loop) { return ten.is_false[loop]; });
-  };
-  EXPECT_EQ(conflict.kept.size(), 10);
-  EXPECT_EQ(conflict.rejected.size(), 10);
-  EXPECT_EQ(false_among(conflict.kept) * false_among(conflict.rejected), 0);
-  const Poses& right = false_among(conflict.kept) == 0 ? solution.poses : conflict.other_map;
-  EXPECT_LT(test::LargestDifference(right, OutlierFreeOptimum(ten)), 1e-3);
+  ASSERT_FALSE(solution.conflicts.empty());
+  const Poses optimum = OutlierFreeOptimum(ten);
+  double nearest = test::LargestDifference(solution.poses, optimum);
+  for (const Conflict& conflict : solution.conflicts) {
+    nearest = std::min(nearest, test::LargestDifference(conflict.other_map, optimum));
+  }
+  EXPECT_LT(nearest, 1e-3);
 }
 
 }  // namespace

@@ -26,12 +26,18 @@ inline constexpr double kChance = 0.05;
 inline constexpr double kTrustedCount = 30, kRareCount = 0.1;
 // The nats that a variance pays for each e-fold by which it differs from the one expected.
 inline constexpr double kStiffness = 0.5;
+// A slip of more steps than the first is rarer by this power of its length.
+inline constexpr double kJumpSteps = 2, kJumpTail = 3;
+// More small slips than this are the noise of the odometry, and no faults.
+inline constexpr int kMostSmallSlips = 4;
 
 // The search. Gains are in nats.
 
 // A move must promise the first. One that promises the second has bent the map. An explanation that
 // loses by less than the third is a close call.
 inline constexpr double kLeastGain = 0.5, kDecisiveGain = 30, kCloseCall = 7;
+// In nats per factor: a round that gains less is not followed by many more.
+inline constexpr double kLeastProgress = 0.02;
 // A round makes the moves that promise this share of the best one's gain.
 inline constexpr double kBatchShare = 0.25;
 // Two maps differ if the distances between their far poses do, by this share.

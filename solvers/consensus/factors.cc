@@ -65,23 +65,19 @@ bool Factors::IsWithinStated(int factor, const Poses& poses) const {
   const Edge& edge = graph_->edges[factor];
   const Pose &from = poses[edge.from], &to = poses[edge.to];
   if (Chi2(graph_->group, Cost::kDecoupled, edge, from, to) >= allowed) return false;
-  if (!IsPlaceholder(factor)) return true;
-  const Pose error = Between(edge.measurement, Between(from, to));
-  return JumpOf(factor, poses) < kSmall && TurnsLessThan(error.rotation, kSmall);
+  return !IsPlaceholder(factor) || std::max(JumpOf(factor, poses), TurnOf(factor, poses)) < kSmall;
 }
 
-bool Factors::IsExcused(int factor, const Poses& poses) const {
-  if (IsWithinStated(factor, poses)) return true;
-  if (!factors_[factor].IsOdometry() || JumpOf(factor, poses) > 0.5) return false;
-  const Edge& edge = graph_->edges[factor];
-  const Pose error = Between(edge.measurement, Between(poses[edge.from], poses[edge.to]));
-  return TurnsLessThan(error.rotation, 0.01);
+double Factors::TurnOf(int index, const Poses& poses) const {
+  const Edge& edge = graph_->edges[index];
+  return Angle((poses[edge.from].rotation * edge.measurement.rotation).conjugate() *
+               poses[edge.to].rotation);
 }
 
 double Factors::JumpOf(int index, const Poses& poses) const {
   const Edge& edge = graph_->edges[index];
-  return (poses[edge.from] * edge.measurement.translation - poses[edge.to].translation).norm() /
-         step_length_;
+  const Pose error = Between(edge.measurement, Between(poses[edge.from], poses[edge.to]));
+  return std::hypot(error.translation.norm() / step_length_, std::log(error.scale));
 }
 
 void Factors::MarkBare(const std::vector<bool>& crossed) {
@@ -91,7 +87,7 @@ void Factors::MarkBare(const std::vector<bool>& crossed) {
     std::fill(bare.begin() + first, bare.begin() + last, last - first >= kReach);
   }
   for (int k = 0; k < edges() && features_.classes; ++k) {
-    if (factors_[k].Drifts() && bare[EndsOf(k).second]) factors_[k].noise = kBareOdometry;
+    if (factors_[k].noise == kOdometry && bare[EndsOf(k).second]) factors_[k].noise = kBareOdometry;
   }
 }
 

@@ -65,11 +65,9 @@ class Factors {
   // errors only.
   bool IsWithinStated(int factor, const Poses& poses) const;
 
-  // Whether a factor at a gross level may still be sound: its error is within what the file allows,
-  // or it is a step of odometry that is off by less than odometry's noise and bias can be.
-  bool IsExcused(int factor, const Poses& poses) const;
-  // An edge's error in position, in typical steps.
+  // An edge's error in position and scale, in typical steps, and in rotation, in radians.
   double JumpOf(int edge, const Poses& poses) const;
+  double TurnOf(int edge, const Poses& poses) const;
 
   // The first pose, and those that the robot moved to.
   const std::vector<int>& path() const { return path_; }

@@ -42,11 +42,10 @@ class FalseDensityOf final : public FalseDensity {
     return Unrelated(factor, true) - Unrelated(factor, false);
   }
 
- private:
-  // The log density of a factor that agrees with nothing. It is that of a typical error, whatever
+  // It is that of a typical error, whatever
   // the error is, so that no map can gain by bending towards false loops. Along an axis where the
   // noise is wider than the spread, a false factor looks just like a true one.
-  double Unrelated(int factor, bool placed) const {
+  double Unrelated(int factor, bool placed) const override {
     const typename R::Square wide =
         whitening_.Root(factor) * sizes_.Of(factor, placed).asDiagonal();
     const typename R::Square covariance =
@@ -55,6 +54,7 @@ class FalseDensityOf final : public FalseDensity {
     return TermsOf<R::kDim>(R::Vector::Zero(), covariance).LogDensity() - typical / 2;
   }
 
+ private:
   // Takes the filter's prediction, at the best level, if that is likelier than the term so far.
   void Follow(int factor, FalseTerm* term) {
     for (Level level = 0; level < factors_[factor].levels; ++level) {

@@ -28,6 +28,8 @@ class FalseDensity {
   // The evidence, in nats, of finding a loop's two ends close together in the map at all. A site
   // gives it once.
   virtual double Placing(int factor) const = 0;
+  // The log density of a factor that agrees with nothing.
+  virtual double Unrelated(int factor, bool placed) const = 0;
 };
 
 }  // namespace pgo::consensus

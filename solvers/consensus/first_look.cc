@@ -11,7 +11,8 @@
 namespace pgo::consensus {
 namespace {
 
-constexpr double kClearFreedom = 100;
+// With fewer cycles than this, one false run can pass for noise.
+constexpr int kClearCycles = 50;
 
 // In flops per edge. A graph that fills in heavily and has not converged is not worth checking, and
 // one that fills in absurdly is not worth solving.
@@ -29,9 +30,10 @@ double FlopsPerEdge(Workspace& workspace) {
 
 }  // namespace
 
-Solution SolveWhole(Workspace& workspace) {
+Solution SolveWhole(Workspace& workspace, const Factors& factors) {
   const double flops = FlopsPerEdge(workspace);
-  if (flops > kAbsurdFill) return {};
+  if (flops > kAbsurdFill || (flops > kHeavyFill && IsCrumpled(factors, workspace.Start())))
+    return {};
   Solution solution =
       Optimizer(workspace, {.max_iterations = kPatientSteps}).Run(workspace.Start());
   if (flops > kHeavyFill && solution.status != Status::kConverged) solution.poses.clear();
@@ -45,9 +47,13 @@ std::optional<CleanBill> LookForFaults(Workspace& workspace, const Factors& fact
   for (int k = 0; k < factors.size(); ++k) freedom += factors[k].rank;
   // A few loops cannot show their own noise, so the file's stands. With some more, one false run
   // passes for noise, and it takes the search to tell. More noise than stated may be strain.
-  const bool few = freedom <= kLevelRatio * Dof(graph.group);
-  if (!few && (freedom < kClearFreedom || IsCrumpled(factors, whole))) return std::nullopt;
-  const double variance = few ? 1 : TotalCost(graph, Cost::kDecoupled, whole) / freedom;
+  const bool few =
+      freedom <= kLevelRatio * Dof(graph.group) &&
+      std::ranges::none_of(factors.loops(), [&](int loop) { return factors.IsPlaceholder(loop); });
+  if (!few && (freedom < kClearCycles * Dof(graph.group) || IsCrumpled(factors, whole)))
+    return std::nullopt;
+  const double variance =
+      std::max(TotalCost(graph, Cost::kDecoupled, whole) / std::max(freedom, 1.0), few ? 1.0 : 0.0);
   if (!(variance > 0 && variance < kLevelRatio)) return std::nullopt;
 
   Sites alone;
@@ -69,7 +75,6 @@ std::optional<CleanBill> LookForFaults(Workspace& workspace, const Factors& fact
   // A factor that stands out from the others, but not from what the file states, is merely noisy.
   // The strain of a false run would show in the odometry, as a step that wants to be far noisier.
   std::vector<Move> moves = ProposeMoves(factors, alone, checked, kLeastGain);
-  if (few && !moves.empty()) return std::nullopt;
   if (!moves.empty() && moves[0].gain < kCloseCall) moves.clear();
   for (const Move& move : moves) {
     const auto [factor, level] = move.changes[0];
@@ -80,10 +85,8 @@ std::optional<CleanBill> LookForFaults(Workspace& workspace, const Factors& fact
   }
   std::vector<double> log_odds = LogOddsOfFault(factors, alone, checked);
   for (const Move& move : moves) {
-    const auto [factor, level] = move.changes[0];
-    if (!factors[factor].IsOdometry())
-      checked.explanation.levels[factor] =
-          level == kFalse ? kGrossLevel - 1 : std::min<int>(level, kGrossLevel - 1);
+    const int factor = move.changes[0].factor;
+    if (factors.IsWithinStated(factor, whole)) checked.explanation.levels[factor] = kGrossLevel;
   }
   checked.explanation.scales =
       Rescale(checked.explanation.scales, checked.innovations.parts).scales;

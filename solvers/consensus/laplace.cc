@@ -4,6 +4,7 @@
 #include "pgobench/solvers/consensus/laplace.h"
 
 #include <random>
+#include <ranges>
 
 #include "pgobench/solvers/consensus/linear_model.h"
 #include "pgobench/solvers/linear/samples.h"
@@ -22,7 +23,7 @@ template <int N>
 float GainIfFreed(const Eigen::Matrix<double, N, N>& information,
                   const Eigen::Matrix<double, N, 1>& pull,
                   const Eigen::Matrix<double, N, 1>& widest,
-                  const Eigen::Matrix<double, N, 1>& spread, int rank) {
+                  const Eigen::Matrix<double, N, 1>& spread, int rank, double look_alike_share) {
   const auto under = [&](const Eigen::Matrix<double, N, 1>& sizes) {
     Eigen::Matrix<double, N, N> wide = sizes.asDiagonal() * information * sizes.asDiagonal();
     wide.diagonal().array() += 1;
@@ -30,7 +31,12 @@ float GainIfFreed(const Eigen::Matrix<double, N, N>& information,
   };
   const GaussianTerms freed = under(widest), own = spread == widest ? freed : under(spread);
   if (!std::isfinite(freed.chi2 + own.chi2)) return kNever;
-  return static_cast<float>((freed.chi2 - own.log_determinant - rank) / 2);
+  double gain = (freed.chi2 - own.log_determinant - rank) / 2;
+  if (spread == widest) {
+    const Innovation own_units{.chi2 = static_cast<float>(freed.chi2)};
+    gain = std::max(gain, freed.chi2 / 2 + own_units.IfLookAlike(rank, look_alike_share));
+  }
+  return static_cast<float>(gain);
 }
 
 template <Group G>
@@ -47,7 +53,10 @@ class LaplaceOf final : public Laplace {
 
  public:
   LaplaceOf(Workspace& workspace, const Factors& factors, const Sites& sites, bool with_drift)
-      : workspace_(workspace), factors_(factors), model_(workspace, factors, sites, with_drift) {
+      : workspace_(workspace),
+        factors_(factors),
+        sites_(sites),
+        model_(workspace, factors, sites, with_drift) {
     BoundScales();
   }
 
@@ -62,7 +71,7 @@ class LaplaceOf final : public Laplace {
       explanation->drift.setZero(std::ssize(model_.robots()) * kDof);
     for (int step = 0;; ++step, ++steps_) {
       const double chi2 = model_.Linearize(whitening, *explanation), decrement = model_.Solve();
-      const bool converged = decrement < kLeastGain + kRounding * chi2;
+      const bool converged = decrement < kLeastGain + 1e-4 * chi2;
       if (converged || step == most_steps || !model_.Descend(whitening, chi2, explanation)) {
         explanation->spreads = Spreads(factors_, explanation->poses);
         const double misfit = converged ? chi2 - decrement : chi2;
@@ -76,6 +85,10 @@ class LaplaceOf final : public Laplace {
     const W whitening(factors_, explanation.scales);
     const FalseSizes<G> sizes(factors_, explanation.spreads);
     Innovations found{std::vector<Innovation>(factors_.size()), bounds_};
+    const auto false_runs = std::ranges::count_if(sites_ | std::views::join, [&](const Run& run) {
+      return CountKept(run, explanation.levels) == 0;
+    });
+    found.look_alike_share = std::log(kRareCount / std::pow(std::max<double>(false_runs, 1), 2));
     PredictFalse(whitening, explanation, &found);
     const SelectedInverse inverse(model_.factor(), kDof);
     for (int k = 0; k < factors_.size(); ++k) {
@@ -88,7 +101,7 @@ class LaplaceOf final : public Laplace {
           offset.prior - half.lazyProduct(offset.prior),
           offset.prior.lazyProduct(model_.StepOf(offset.node)),
           W::FreeAxes(sizes.Of(offset.middle)), W::FreeAxes(sizes.Of(offset.middle, offset.placed)),
-          std::min<int>(factors_[offset.middle].rank, kDof));
+          std::min<int>(factors_[offset.middle].rank, kDof), found.look_alike_share);
     }
     CheckDrift(whitening, explanation, inverse, &found);
     for (PartFit& part : found.parts) {  // Correlations and rounding can leave them below zero.
@@ -184,9 +197,9 @@ class LaplaceOf final : public Laplace {
     }
     if (!factor.may_leave) return;
     const Square left = (identity - fitted).lazyProduct(root);
-    innovation.if_false =
-        GainIfFreed<kDim>(root.transpose().lazyProduct(left), pull, sizes.Of(index),
-                          sizes.Of(index, model_.IsPlaced(index)), factor.rank);
+    innovation.if_false = GainIfFreed<kDim>(
+        root.transpose().lazyProduct(left), pull, sizes.Of(index),
+        sizes.Of(index, model_.IsPlaced(index)), factor.rank, found->look_alike_share);
   }
 
   void CheckDrift(const W& whitening, const Explanation& explanation,
@@ -283,6 +296,7 @@ class LaplaceOf final : public Laplace {
 
   Workspace& workspace_;
   const Factors& factors_;
+  const Sites& sites_;
   Model model_;
   PerPart<PartFit> bounds_;
   int steps_ = 0;

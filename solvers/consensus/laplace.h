@@ -2,6 +2,8 @@
 // integrated out, and how it would change if one factor or one run were explained differently.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <memory>
 
 #include "pgobench/solvers/consensus/sites.h"
@@ -21,11 +23,24 @@ struct Innovation {
   // Of a false factor at level 0: its χ², and the log determinant of its whitened covariance.
   float chi2 = 0;
   float log_determinant = 0;
+
+  // Its log density if all noise were as wide as suits it.
+  double IfWider(int rank) const {
+    const double wider = std::max(1.0, 1.0 * chi2 / rank);
+    return -(chi2 / wider + log_determinant + rank * std::log(wider)) / 2;
+  }
+  // Its log density as a match with a look-alike nearby, such as the floor above. That is an error
+  // too large for noise, and beyond that of any size.
+  double IfLookAlike(int rank, double log_share) const {
+    return chi2 > kLevelRatio * rank ? IfWider(rank) + log_share : -kUnbounded;
+  }
 };
 
 struct Innovations {
   std::vector<Innovation> factors;
   PerPart<PartFit> parts;
+  // The log prior of a false run being a look-alike. Few are, however many others are false.
+  double look_alike_share = 0;
   // The robots' biases, in the axes in which both the posterior and the file's covariances rule out
   // that they are zero.
   std::vector<OdometryBias> biases;

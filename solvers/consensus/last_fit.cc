@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "pgobench/solvers/certifiable/escape.h"
+#include "pgobench/solvers/consensus/verdicts.h"
 
 namespace pgo::consensus {
 namespace {
@@ -29,8 +30,24 @@ PerPart<double> Inflations(const Checked& state) {
   return inflations;
 }
 
-// One level is noise that least squares bears without harm.
-double SoftWeight(Level level) { return level == kFalse ? 0 : 1 / VarianceAt(level - 1); }
+// Per factor, what its information is multiplied by. One level is noise that least squares bears
+// without harm, and so is any error that the file allows, unless it is gross for its class. A fault
+// keeps a trace of its weight, in case it is all that holds a part of the map.
+std::vector<double> FittedWeights(const Factors& factors, const Explanation& explanation,
+                                  const std::vector<bool>& faults) {
+  std::vector<double> weights(factors.size(), 1);
+  for (int k = 0; k < factors.size(); ++k) {
+    const Level level = explanation.levels[k];
+    if (faults[k]) {
+      weights[k] = level == kFalse ? 0 : 1e-4 / VarianceAt(level);
+    } else if (level == kFalse || level > 1) {
+      if (factors[k].IsOdometry() && IsGross(level)) continue;
+      const bool within = factors.IsWithinStated(k, explanation.poses);
+      weights[k] = !within ? 1 / VarianceAt(level - 1) : IsGross(level) ? kRejectedBelow : 1;
+    }
+  }
+  return weights;
+}
 
 // The graph to fit, with each factor's information as the explanation has it.
 class Reweighted {
@@ -87,22 +104,6 @@ Solution FinishWhole(Workspace& workspace, Solution solution) {
   return LeaveLocalMinimum(workspace, {}, std::move(solution));
 }
 
-}  // namespace
-
-// An error within the stated covariance is no fault, however quiet the rest of its class.
-std::vector<double> WeightsOf(const Factors& factors, const Explanation& explanation) {
-  std::vector<double> weights(factors.size(), 1);
-  for (int k = 0; k < factors.size(); ++k) {
-    const Level level = explanation.levels[k];
-    weights[k] = SoftWeight(level);
-    if (weights[k] < kRejectedBelow &&
-        (!IsGross(level) || factors.IsExcused(k, explanation.poses))) {
-      weights[k] = kRejectedBelow;
-    }
-  }
-  return weights;
-}
-
 std::vector<NoiseEstimate> NoiseOf(const Checked& state) {
   const PerPart<double> inflations = Inflations(state);
   std::vector<NoiseEstimate> noise;
@@ -116,13 +117,17 @@ std::vector<NoiseEstimate> NoiseOf(const Checked& state) {
   return noise;
 }
 
+}  // namespace
+
 Solution FitLast(Workspace& workspace, const ModelGraph& model, const Factors& factors,
                  const Checked& state, const Solution& whole) {
   const PoseGraph& sorted = workspace.graph();
   const Explanation& explanation = state.explanation;
-  const std::vector<double> weights = WeightsOf(factors, explanation);
+  const std::vector<bool> faults = FaultsOf(factors, explanation);
+  const std::vector<double> weights = FittedWeights(factors, explanation, faults);
   std::vector<double> reported(sorted.edges.size() + sorted.priors.size(), 1);
-  for (int k = 0; k < factors.size(); ++k) reported[model.sources[k]] = weights[k];
+  for (int k = 0; k < factors.size(); ++k)
+    reported[model.sources[k]] = faults[k] ? 0 : std::max(weights[k], kRejectedBelow);
 
   Solution solution;
   const PerPart<double> inflations = Inflations(state);
@@ -134,17 +139,15 @@ Solution FitLast(Workspace& workspace, const ModelGraph& model, const Factors& f
     Reweighted reweighted(sorted, state);
     bool odometry_changed = false;
     for (int k = 0; k < factors.size(); ++k) {
-      const Level level = explanation.levels[k];
-      const bool excused = weights[k] == kRejectedBelow && factors.IsExcused(k, explanation.poses);
-      const double weight = excused ? 0.25 : SoftWeight(level);
       odometry_changed |=
-          reweighted.Weigh(model.sources[k], factors[k], weight) && factors[k].IsOdometry();
+          reweighted.Weigh(model.sources[k], factors[k], weights[k]) && factors[k].IsOdometry();
     }
     // Copies would put back whatever was taken out of the odometry.
     for (const int copy : model.copies) {
       const auto [low, high] = std::minmax(sorted.edges[copy].from, sorted.edges[copy].to);
-      for (int pose = low + 1; pose <= high; ++pose) {
-        reported[copy] = std::min(reported[copy], weights[factors.StepTo(pose)]);
+      for (int pose = low + 1; pose <= high && high - low <= kReach; ++pose) {
+        if (factors.StepTo(pose) < 0) continue;
+        reported[copy] = std::min(reported[copy], reported[model.sources[factors.StepTo(pose)]]);
       }
       if (odometry_changed) reweighted.Drop(copy);
     }

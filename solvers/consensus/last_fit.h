@@ -7,13 +7,8 @@
 
 namespace pgo::consensus {
 
-// Per factor. Those below kRejectedBelow are at fault.
-std::vector<double> WeightsOf(const Factors& factors, const Explanation& explanation);
-
-// For each part that the graph measures.
-std::vector<NoiseEstimate> NoiseOf(const Checked& state);
-
-// Returns the poses, weights, noise and biases. The workspace is that of the sorted graph. `whole`
+// Returns the poses, weights, noise and biases. A fault has the weight 0, and a factor that is only
+// noisy has at least kRejectedBelow. The workspace is that of the sorted graph. `whole`
 // is its least-squares solution so far, if there is one.
 Solution FitLast(Workspace& workspace, const ModelGraph& model, const Factors& factors,
                  const Checked& state, const Solution& whole);

@@ -147,7 +147,7 @@ class LinearModel {
       Gradient(graph_.size() + robot) += weights.cwiseProduct(DriftOf(explanation, robot));
     }
     for (Offset& offset : offsets_) {
-      offset.prior = hessian.Diagonal<kDof>(offset.node) / kRounding;
+      offset.prior = 1e4 * hessian.Diagonal<kDof>(offset.node);
       offset.prior.diagonal().array() += 1e-10 * offset.prior.trace();  // It may be semidefinite.
       hessian.Diagonal<kDof>(offset.node) += offset.prior;
     }
@@ -187,6 +187,9 @@ class LinearModel {
   // Of the factorized equations and of the kept factors' covariances, up to a constant.
   double LogDeterminant(const W& whitening, const Explanation& explanation) const {
     double sum = factor_->LogDeterminant();
+    if constexpr (G == Group::kSim3) {  // The flat prior on a position is in the pose's own units.
+      for (const Pose& pose : explanation.poses) sum += 6 * std::log(pose.scale);
+    }
     if (!robots_.empty()) sum -= std::ssize(robots_) * DriftWeights(whitening).array().log().sum();
     for (const Offset& offset : offsets_)
       sum -= TermsOf<kDof>(Step::Zero(), offset.prior).log_determinant;

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "pgobench/graph/cost.h"
+#include "pgobench/graph/disjoint_sets.h"
 #include "pgobench/solvers/consensus/constants.h"
 #include "pgobench/solvers/robust/selection.h"
 
@@ -46,13 +47,29 @@ void Unsort(const std::vector<int>& order, std::vector<double>* values) {
   for (std::size_t k = 0; k < sorted.size(); ++k) (*values)[order[k]] = sorted[k];
 }
 
-bool IsCopy(const Edge& edge, const Poses& chained, const std::vector<int>& stretch) {
-  if (edge.trusted || std::abs(edge.to - edge.from) > kReach ||
-      stretch[edge.from] != stretch[edge.to])
-    return false;
+bool IsExact(const Edge& edge, const Poses& chained) {
   const Pose gap = Between(edge.measurement, Between(chained[edge.from], chained[edge.to]));
   return gap.translation.norm() < kRounding * (kSmall + edge.measurement.translation.norm()) &&
          Angle(gap.rotation) < kRounding * kLargestNoise;
+}
+
+// Exact loops are copies if a near one is among them. Far ones alone come from a graph with no
+// noise. Those that join the odometry's stretches stand in for it.
+std::vector<bool> FindCopies(const PoseGraph& graph, const Poses& chained) {
+  const std::vector<int> stretch = OdometryRuns(graph);
+  const auto is_near_copy = [&](const Edge& edge) {
+    return !edge.trusted && edge.from != edge.to && std::abs(edge.to - edge.from) <= kReach &&
+           stretch[edge.from] == stretch[edge.to] && IsExact(edge, chained);
+  };
+  std::vector<bool> copies(graph.edges.size());
+  if (std::ranges::none_of(graph.edges, is_near_copy)) return copies;
+  DisjointSets stretches(graph.size());
+  for (std::size_t k = 0; k < copies.size(); ++k) {
+    const Edge& edge = graph.edges[k];
+    copies[k] = !edge.trusted && IsExact(edge, chained) &&
+                !stretches.Join(stretch[edge.from], stretch[edge.to]);
+  }
+  return copies;
 }
 
 // The same cost to first order, with the decoupled residual.
@@ -91,13 +108,13 @@ void SortedGraph::Restore(Solution* solution) const {
 ModelGraph ModelGraphOf(const PoseGraph& sorted, Cost cost, const Poses& chained) {
   const bool converts =
       cost == Cost::kChordal || (cost == Cost::kG2o && ResidualDim(sorted.group) == 6);
-  const std::vector<int> stretch = OdometryRuns(sorted);
+  const std::vector<bool> copies = FindCopies(sorted, chained);
   const int edges = static_cast<int>(sorted.edges.size());
   ModelGraph model;
   for (int k = 0; k < edges; ++k) {
     const Edge& edge = sorted.edges[k];
     if (edge.from == edge.to || (edge.information.rank() == 0 && !edge.trusted)) continue;
-    (IsCopy(edge, chained, stretch) ? model.copies : model.sources).push_back(k);
+    (copies[k] ? model.copies : model.sources).push_back(k);
   }
   const bool all_edges = std::ssize(model.sources) == edges;
   for (int k = 0; k < std::ssize(sorted.priors); ++k) model.sources.push_back(edges + k);

@@ -27,7 +27,7 @@ class SortedGraph {
 struct ModelGraph {
   std::optional<PoseGraph> changed;  // Empty if the sorted graph will do as it is.
   std::vector<int> sources;          // Per factor, its index among the sorted edges and priors.
-  // Near loops that agree with the odometry to the last digit. They were computed from it, and
+  // Loops that agree with the odometry to the last digit. They were computed from it, and
   // share its errors.
   std::vector<int> copies;
 };

@@ -21,6 +21,7 @@ class Proposer {
       : factors_(factors),
         levels_(state.explanation.levels),
         innovations_(state.innovations.factors),
+        look_alike_share_(state.innovations.look_alike_share),
         least_gain_(least_gain),
         tallies_(factors, sites, levels_),
         false_density_(FalseDensity::Make(factors, state.explanation)),
@@ -116,7 +117,7 @@ class Proposer {
                               tallies_.LogChanceOf(factor, levels_[factor]) +
                               tallies_.LabelGain(run, kept, k, k + 1, true);
       if (noisy.gain > std::max(if_exchanged_[factor], 0.0)) {
-        Offer(factor, noisy);
+        Offer(factor, noisy, places && kept == 1);
       } else {
         Offer(factor, {if_exchanged_[factor], kFalse}, places && kept == 1);
       }
@@ -177,7 +178,10 @@ class Proposer {
     const auto median = densities.begin() + std::ssize(densities) / 2;
     std::ranges::nth_element(densities, median);
     move.median = median->second;
-    move.gain = median->first - move.if_false + labels;
+    const double look_alike = places ? innovations_[move.median].IfLookAlike(
+                                           factors_[move.median].rank, look_alike_share_)
+                                     : -kUnbounded;
+    move.gain = median->first - std::max(move.if_false, look_alike) + labels;
     for (const int factor : streak) if_exchanged_[factor] = move.gain;
     if (move.gain > least_gain_) moves_.push_back(std::move(move));
   }
@@ -185,6 +189,7 @@ class Proposer {
   const Factors& factors_;
   const std::vector<Level>& levels_;
   const std::vector<Innovation>& innovations_;
+  double look_alike_share_;
   double least_gain_;
   Tallies tallies_;
   std::unique_ptr<FalseDensity> false_density_;

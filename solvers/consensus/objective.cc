@@ -50,31 +50,41 @@ void Objective::Fit(Explanation* explanation, bool patient) {
   for (int k = 0; k < factors_.edges(); ++k) {
     if (!factors_[k].IsOdometry() || !IsGross(explanation->levels[k])) continue;
     const double jump = factors_.JumpOf(k, explanation->poses);
-    explanation->log_density -= 1.5 * std::log1p(jump * jump / 4);
+    explanation->log_density -= kJumpTail / 2 * std::log1p(std::pow(jump / kJumpSteps, 2));
   }
-}
-
-Checked Objective::Check(Explanation explanation) const {
-  Innovations innovations = laplace_->Check(explanation);
-  return {std::move(explanation), std::move(innovations)};
 }
 
 Checked Objective::Examine(Explanation explanation, bool patient) {
   Fit(&explanation, patient);
-  return Check(std::move(explanation));
+  Innovations innovations = laplace_->Check(explanation);
+  return {std::move(explanation), std::move(innovations)};
 }
 
-double Objective::LogOdds(const Explanation& one, const Explanation& other) const {
+// The middle of the longest kept run speaks for the site.
+double Objective::LookAlikeGain(const Site& site, std::span<const Level> levels,
+                                const Checked& rival, const FalseDensity& density) const {
+  if (CountKept(site, rival.explanation.levels) > 0) return 0;
+  Run kept =
+      *std::ranges::max_element(site, {}, [&](const Run& run) { return CountKept(run, levels); });
+  std::erase_if(kept, [&](int factor) { return levels[factor] == kFalse; });
+  const int middle = kept[kept.size() / 2];
+  const double look_alike = rival.innovations.factors[middle].IfLookAlike(
+      factors_[middle].rank, rival.innovations.look_alike_share);
+  return std::max(0.0, look_alike - density.Unrelated(middle, false));
+}
+
+double Objective::LogOdds(const Checked& first, const Checked& second) const {
+  const Explanation &one = first.explanation, &other = second.explanation;
   const auto phase = workspace_.Time("weigh");
   std::vector<Level> shared(factors_.size());  // False where either is.
   for (int k = 0; k < factors_.size(); ++k) shared[k] = std::min(one.levels[k], other.levels[k]);
-  const std::array sides = {&one, &other};
+  const std::array sides = {&first, &second};
   const std::array densities = {FalseDensity::Make(factors_, one),
                                 FalseDensity::Make(factors_, other)};
   double log_odds = one.log_density - other.log_density, disputed = 0, disputed_runs = 0;
   for (const Site& site : sites_) {
     for (int side = 0; side < 2; ++side) {
-      const std::vector<Level>& levels = sides[side]->levels;
+      const std::vector<Level>& levels = sides[side]->explanation.levels;
       const double before = disputed;
       for (const Run& run : site) {
         const int members = CountKept(run, levels) - CountKept(run, shared);
@@ -89,6 +99,7 @@ double Objective::LogOdds(const Explanation& one, const Explanation& other) cons
       if (one.scales.parts != other.scales.parts) {
         log_density = std::max(log_density, if_false(*densities[1 - side]));
       }
+      log_density += LookAlikeGain(site, levels, *sides[1 - side], *densities[1 - side]);
       log_odds += side == 0 ? -log_density : log_density;
     }
   }

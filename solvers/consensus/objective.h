@@ -1,6 +1,7 @@
 // The posterior over explanations: fitting one, and comparing two.
 #pragma once
 
+#include "pgobench/solvers/consensus/false_density.h"
 #include "pgobench/solvers/consensus/moves.h"
 
 namespace pgo::consensus {
@@ -14,22 +15,24 @@ class Objective {
   const Sites& sites() const { return sites_; }
   int steps() const { return laplace_->steps(); }
 
-  // Fits the map to the levels and scales. With no poses, or if they lead nowhere and it is
-  // `patient`, it starts from the kept factors alone.
-  void Fit(Explanation* explanation, bool patient = true);
-  // Of the explanation that was fitted last.
-  Checked Check(Explanation explanation) const;
+  // Fits the map to the levels and scales, and checks it. With no poses, or if they lead nowhere
+  // and it is `patient`, it starts from the kept factors alone.
   Checked Examine(Explanation explanation, bool patient = true);
 
   // The log posterior odds of one fitted explanation against another. A factor that both call false
   // says nothing for either. One that only one of them keeps counts by how much likelier it is
   // there than as a false one, under whichever's noise suits a false one better.
-  double LogOdds(const Explanation& one, const Explanation& other) const;
+  double LogOdds(const Checked& first, const Checked& second) const;
 
   // Takes back as few of the candidates as will hold the map in one piece, the earlier the rather.
   void Connect(std::span<const int> candidates, std::vector<Level>* levels) const;
 
  private:
+  void Fit(Explanation* explanation, bool patient);
+  // How much likelier a site that the rival calls false is as a look-alike than as an unrelated
+  // match.
+  double LookAlikeGain(const Site& site, std::span<const Level> levels, const Checked& rival,
+                       const FalseDensity& density) const;
   Poses FreshStart(const std::vector<Level>& levels) const;
 
   Workspace& workspace_;

@@ -10,6 +10,13 @@ bool FollowsOdometry(int part) {
   return ClassOfPart(part) == kBareOdometry || ClassOfPart(part) == kDrift;
 }
 
+// Only by kChance does odometry drift more than both its file and its short cycles say.
+double AllowedFor(const Scales& scales, int part) {
+  return FollowsOdometry(part) || ClassOfPart(part) == kTurningOdometry
+             ? std::max(0.0, scales.CentreOf(part))
+             : kUnbounded;
+}
+
 // Each part's best scale is the nearest to its centre within an interval that its residuals allow.
 Rescaling RescaleAbout(double common, const Scales& scales, const PerPart<PartFit>& fits) {
   Rescaling best{{common}, -scales.LogPrior()};
@@ -22,9 +29,17 @@ Rescaling RescaleAbout(double common, const Scales& scales, const PerPart<PartFi
     double scale = best.scales.CentreOf(part);
     const bool measured = fit.chi2 > 0 || fit.redundancy > 0;
     if (measured) scale = std::clamp(scale, balanced(kStiffness), balanced(-kStiffness));
-    best.scales.parts[part] = std::clamp(scale, fit.least, fit.most);
-    const double change = best.scales.parts[part] - scales.parts[part];
-    if (measured) best.gain -= (fit.redundancy * change + fit.chi2 * std::expm1(-change)) / 2;
+    const auto log_likelihood = [&](double other) {
+      const double change = other - scales.parts[part];
+      return measured ? -(fit.redundancy * change + fit.chi2 * std::expm1(-change)) / 2 : 0;
+    };
+    scale = std::clamp(scale, fit.least, fit.most);
+    if (const double allowed = AllowedFor(best.scales, part); scale > allowed) {
+      const double cost = kStiffness * (scale - allowed) - std::log(kChance);
+      if (log_likelihood(scale) - cost < log_likelihood(allowed)) scale = allowed;
+    }
+    best.scales.parts[part] = scale;
+    best.gain += log_likelihood(scale);
   }
   best.gain += best.scales.LogPrior();
   return best;
@@ -47,6 +62,7 @@ double Scales::LogPrior(double share) const {
   double distance = 1.5 * share * std::abs(common);
   for (int part = 0; part < kParts; ++part) {
     distance += (FollowsOdometry(part) ? 1 : share) * std::abs(parts[part] - CentreOf(part));
+    if (parts[part] > AllowedFor(*this, part)) distance -= std::log(kChance) / kStiffness;
   }
   return -kStiffness * distance;
 }

@@ -9,7 +9,11 @@ namespace pgo::consensus {
 
 // A part is the translation or the rotation of one class. Sim(3)'s scale counts with rotation.
 inline constexpr int kParts = 2 * kNoiseClasses;
-constexpr int PartOf(int noise, bool rotation) { return 2 * noise + (rotation ? 1 : 0); }
+// What odometry gains in drift over long distances comes from its heading, so bare odometry has a
+// scale of its own in rotation only.
+constexpr int PartOf(int noise, bool rotation) {
+  return rotation ? 2 * noise + 1 : noise == kBareOdometry ? 2 * kOdometry : 2 * noise;
+}
 constexpr int ClassOfPart(int part) { return part / 2; }
 template <class T>
 using PerPart = std::array<T, kParts>;

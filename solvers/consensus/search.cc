@@ -6,6 +6,7 @@
 #include "pgobench/solvers/consensus/ascent.h"
 #include "pgobench/solvers/consensus/challenges.h"
 #include "pgobench/solvers/consensus/starts.h"
+#include "pgobench/solvers/consensus/verdicts.h"
 
 namespace pgo::consensus {
 namespace {
@@ -21,6 +22,8 @@ class Searcher {
     if (best().explanation.levels.empty() || HasGivenWay(best()) || has_bridges)
       FromOdometry(alone);
     if (factors_.features().challenges) {
+      ChallengeInflation();
+      ChallengePriors();
       for (const Scales& scales : OtherBlames(best())) ChallengeScales(scales);
       const int losses =
           std::clamp(kChallengeWork / (factors_.size() * Dof(factors_.graph().group)),
@@ -32,15 +35,16 @@ class Searcher {
         lost = Challenge(changes) ? 0 : lost + 1;
       }
     }
-    DoubtWeakest();
+    // A site that barely earns its place is a close call too.
+    for (const Move& move : WeakestSites(best())) {
+      if (Offer(Force(best(), move.changes)) > 0) break;
+    }
     return std::move(found_);
   }
 
  private:
   Checked& best() { return found_.best; }
-  double Lead(const Checked& other) {
-    return objective_.LogOdds(other.explanation, best().explanation);
-  }
+  double Lead(const Checked& other) { return objective_.LogOdds(other, best()); }
 
   // Returns by how much it beat the best so far.
   double Offer(Checked other) {
@@ -57,8 +61,7 @@ class Searcher {
   void FromWhole(const Poses& whole, Explanation alone) {
     Checked all = objective_.Examine({std::vector<Level>(factors_.size()), {}, whole});
     Climb(objective_, {Ascent::kScalesOnly}, &all);
-    objective_.Fit(&alone);
-    if (objective_.LogOdds(all.explanation, alone) < -kCloseCall) return;
+    if (objective_.LogOdds(all, objective_.Examine(std::move(alone))) < -kDecisiveGain) return;
     Climb(objective_, {}, &all);
     Offer(std::move(all));
   }
@@ -67,9 +70,10 @@ class Searcher {
   // to false loops.
   bool HasGivenWay(const Checked& state) const {
     const Explanation& explanation = state.explanation;
+    const std::vector<bool> faults = FaultsOf(factors_, explanation);
     int false_loops = 0;
     for (int k = 0; k < factors_.edges(); ++k) {
-      if (!IsGross(explanation.levels[k]) || factors_.IsExcused(k, explanation.poses)) continue;
+      if (!faults[k]) continue;
       if (factors_[k].IsOdometry()) return true;
       ++false_loops;
     }
@@ -83,8 +87,19 @@ class Searcher {
     return false;
   }
 
-  void FromOdometry(Explanation alone) {
+  // Where the first loops to come in decide the map, a stricter scale may choose better ones.
+  void FromOdometry(const Explanation& alone) {
     const double scale = LikeliestScale(objective_, alone);
+    GrowAt(scale, alone);
+    const auto is_kept = [&](const Site& site) {
+      return CountKept(site, best().explanation.levels) > 0;
+    };
+    if (std::ranges::count_if(objective_.sites(), is_kept) < kReach || HasGivenWay(best())) {
+      GrowAt(scale - std::log(VarianceAt(2)), alone);
+    }
+  }
+
+  void GrowAt(double scale, Explanation alone) {
     alone.scales = Scales::Uniform(scale);
     for (const bool rotation : {false, true})
       alone.scales.parts[PartOf(kDrift, rotation)] = std::min(scale, 0.0);
@@ -108,6 +123,39 @@ class Searcher {
     Offer(std::move(rival));
   }
 
+  // Odometry that drifts more than its short cycles say may be making room for a false loop. With
+  // that room gone, each of the sites that then stand out is dropped in turn.
+  void ChallengeInflation() {
+    Explanation other = best().explanation;
+    double excess = 0;
+    for (const int part :
+         {PartOf(kBareOdometry, true), PartOf(kDrift, false), PartOf(kDrift, true)}) {
+      const double centre = other.scales.CentreOf(part);
+      excess = std::max(excess, other.scales.parts[part] - centre);
+      other.scales.parts[part] = std::min(other.scales.parts[part], centre);
+    }
+    if (excess < std::log(kLevelRatio)) return;
+    const Checked strained = objective_.Examine(std::move(other));
+    for (const Move& move : WeakestSites(strained)) {
+      Checked rival = Force(strained, move.changes);
+      Climb(objective_, {Ascent::kScalesFirst, move.changes, -Lead(rival) - kCloseCall}, &rival);
+      Offer(std::move(rival));
+    }
+  }
+
+  // If most priors seem false, their covariances may instead be far too tight.
+  void ChallengePriors() {
+    Explanation other = best().explanation;
+    const std::span priors = std::span(other.levels).subspan(factors_.edges());
+    if (2 * std::ranges::count_if(priors, IsGross) <= std::ssize(priors)) return;
+    std::ranges::fill(priors, 0);
+    for (const bool rotation : {false, true})
+      other.scales.parts[PartOf(kPrior, rotation)] -= std::log(kRounding);
+    Checked rival = objective_.Examine(std::move(other));
+    Climb(objective_, {Ascent::kScalesFirst}, &rival);
+    Offer(std::move(rival));
+  }
+
   void ChallengeScales(const Scales& scales) {
     Explanation other = best().explanation;
     other.scales = scales;
@@ -117,8 +165,8 @@ class Searcher {
     Offer(std::move(rival));
   }
 
-  Checked Force(std::span<const Change> changes) {
-    Explanation forced = best().explanation;
+  Checked Force(const Checked& state, std::span<const Change> changes) {
+    Explanation forced = state.explanation;
     for (const auto& [factor, level] : changes) forced.levels[factor] = level;
     return objective_.Examine(std::move(forced), false);
   }
@@ -127,7 +175,7 @@ class Searcher {
   // one step promises most of what was lost: in a densely tied map none does. Returns whether it
   // won clearly.
   bool Challenge(std::span<const Change> changes) {
-    const Checked strained = Force(changes);
+    const Checked strained = Force(best(), changes);
     const double lost = -Lead(strained) - kDecisiveGain;
     const bool is_slip = factors_[changes[0].factor].IsOdometry();
     double by_moves = 0;
@@ -138,30 +186,33 @@ class Searcher {
     }
     const double by_scales = Rescale(strained.explanation.scales, strained.innovations.parts).gain;
     bool won = false;
-    const auto climb = [&](Ascent::Order order, std::span<const Change> pinned) {
+    const auto climb = [&](Ascent::Order order, std::span<const Change> pinned, bool may_slip) {
       Checked rival = strained;
-      Climb(objective_, {order, pinned, -Lead(rival) - kCloseCall}, &rival);
+      Climb(objective_, {order, pinned, -Lead(rival) - kCloseCall, may_slip}, &rival);
       if (Lead(rival) > 0) Climb(objective_, {}, &rival);
       won |= Offer(std::move(rival)) > kCloseCall;
     };
     if (by_scales > std::max((1 - kBatchShare) * lost, kCloseCall / 2))
-      climb(Ascent::kScalesFirst, changes);
-    // Slips that are undone may come back, and at a better place.
-    if (by_moves > lost / 3) climb(Ascent::kByGain, is_slip ? changes.first(0) : changes);
+      climb(Ascent::kScalesFirst, changes, !is_slip);
+    if (by_moves > lost / 3) {
+      climb(Ascent::kByGain, changes, !is_slip);
+      if (is_slip) climb(Ascent::kByGain, {}, true);  // They may come back at a better place.
+    }
     return won;
   }
 
-  // A site that barely earns its place is a close call too.
-  void DoubtWeakest() {
-    int doubted = 0;
-    for (const Move& move : ProposeMoves(factors_, objective_.sites(), best(), -kCloseCall)) {
-      if (!move.loosens || !move.places || doubted++ >= kFewestChallenges) continue;
-      std::vector<Level> levels = best().explanation.levels;
-      for (const Change& change : move.changes) levels[change.factor] = kFalse;
+  // The likeliest moves that drop all that is left of a site, and leave the map in one piece.
+  std::vector<Move> WeakestSites(const Checked& state) const {
+    std::vector<Move> weakest;
+    for (Move& move : ProposeMoves(factors_, objective_.sites(), state, -kCloseCall)) {
+      if (!move.loosens || !move.places || weakest.size() == kFewestChallenges) continue;
+      std::vector<Level> levels = state.explanation.levels;
+      for (Change& change : move.changes) levels[change.factor] = change.level = kFalse;
       const std::array<int, 1> first = {move.changes[0].factor};
       objective_.Connect(first, &levels);
-      if (levels[first[0]] == kFalse && Offer(Force(move.changes)) > 0) return;
+      if (levels[first[0]] == kFalse) weakest.push_back(std::move(move));
     }
+    return weakest;
   }
 
   Objective& objective_;

@@ -83,14 +83,14 @@ double LikeliestScale(Objective& objective, Explanation alone) {
   const int steps = static_cast<int>(-least / std::log(kLevelRatio));
   for (int step = -steps; step <= steps; ++step) {
     const double scale = step * std::log(kLevelRatio);
-    double score = Scales::Uniform(scale).LogPrior(kBatchShare);
+    double score = Scales::Uniform(scale).LogPrior(0.25);
     for (const Move& move : moves) {
       const Innovation& innovation = checked.innovations.factors[move.median];
       const double gain = -(innovation.chi2 * std::exp(least - scale) + innovation.log_determinant +
                             factors[move.median].rank * (scale - least)) /
                               2 -
                           move.if_false;
-      score += std::log1p(0.0025 * std::exp(std::min(gain, kDecisiveGain)));
+      score += std::log1p(kChance * kChance * std::exp(std::min(gain, kDecisiveGain)));
     }
     best = std::max(best, {score, scale});
   }

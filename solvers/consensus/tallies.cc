@@ -9,7 +9,7 @@ namespace {
 
 // The ratio of one class of lengths to the next. A false streak that long is as likely to end as to
 // go on.
-constexpr int kLengthRatio = 3;
+constexpr int kLengthRatio = 4;
 
 bool IsLoop(int noise) { return noise >= kFarLoop && noise <= kStillLoop; }
 double UsualCount(int noise) { return IsLoop(noise) ? 1 : kTrustedCount; }
