@@ -110,6 +110,14 @@ TEST(Consensus, CopesWithTwoRobotsPriorsAndSemidefiniteLoops) {
   EXPECT_LT(MapError(scenario, Solve(graph, {"consensus"})), 0.01);
 }
 
+TEST(Consensus, SolvesAGraphWithNothingToJudge) {
+  PoseGraph graph = MakeGraph(Group::kSe2, Poses(1));
+  EXPECT_EQ(Solve(graph, {"consensus"}).status, Status::kConverged);
+  graph = MakeGraph(Group::kSe2, Poses(2));
+  graph.edges.push_back({0, 1, PlanarPose(1, 0, 0), Information::Identity(3), true});
+  EXPECT_NEAR(Solve(graph, {"consensus"}).poses[1].translation.x(), 1, 1e-12);
+}
+
 TEST(Consensus, SelfLoopsSayNothingAboutTheNoise) {
   PoseGraph graph = test::RandomGraph({.group = Group::kSe2, .loops = 20});
   for (Edge& edge : graph.edges) edge.information = edge.information.Scaled(10);

@@ -22,7 +22,7 @@ constexpr double kHeavyFill = 3e5, kAbsurdFill = 2e7;
 double FlopsPerEdge(Workspace& workspace) {
   const PoseGraph& graph = workspace.graph();
   try {
-    return workspace.pattern()->Flops(Dof(graph.group)) / std::ssize(graph.edges);
+    return workspace.pattern()->Flops(Dof(graph.group)) / std::max<double>(graph.edges.size(), 1);
   } catch (const SolveError&) {
     return kUnbounded;  // It would not even fit in memory.
   }

@@ -26,7 +26,7 @@ class Searcher {
       ChallengePriors();
       for (const Scales& scales : OtherBlames(best())) ChallengeScales(scales);
       const int losses =
-          std::clamp(kChallengeWork / (factors_.size() * Dof(factors_.graph().group)),
+          std::clamp(kChallengeWork / (1 + factors_.size() * Dof(factors_.graph().group)),
                      kFewestChallenges, kMostChallenges);
       std::set<int> tried;
       for (int lost = 0; lost < losses;) {

@@ -74,7 +74,7 @@ class CyclesOf final : public Cycles {
   }
 
   // With drift ξ, the cycle is Exp(ξ_a − ξ_c) · gap_ab · Exp(ξ_e − ξ_b) · gap_ce⁻¹.
-  double WithEachOther(int index, int other_index, double* log_determinant) const override {
+  double WithEachOther(int index, int other_index) const override {
     const Loop& loop = loops_[slot_[index]];
     const Loop& other = loops_[slot_[other_index]];
     const auto [a, b] = loop.ends;
@@ -86,7 +86,7 @@ class CyclesOf final : public Cycles {
       const Matrix shared = loop.adjoint.lazyProduct(Drift(first, last));
       covariance -= shared + shared.transpose();
     }
-    return Distance(ErrorOf(loop, other.inverse_gap), covariance, log_determinant);
+    return Distance(ErrorOf(loop, other.inverse_gap), covariance);
   }
 
  private:
@@ -139,17 +139,15 @@ class CyclesOf final : public Cycles {
     }
   }
 
-  static double Distance(Vector error, Matrix covariance, double* log_determinant = nullptr) {
+  static double Distance(Vector error, Matrix covariance) {
     // An LDLᵀ that carries the error along. pcm spends its time here, and Eigen's is slower.
-    double distance = 0, determinant_root = 1;
+    double distance = 0;
 #pragma GCC unroll 7
     for (int k = 0; k < N; ++k) {
       const double pivot = covariance(k, k);
       if (pivot <= 0) {
-        if (log_determinant) return kUnbounded;
         throw SolveError("a cycle's covariance is too ill-conditioned to test");
       }
-      if (log_determinant) determinant_root *= std::sqrt(pivot);
       const double inverse = 1 / pivot;
       distance += error[k] * error[k] * inverse;
 #pragma GCC unroll 7
@@ -162,7 +160,6 @@ class CyclesOf final : public Cycles {
         }
       }
     }
-    if (log_determinant) *log_determinant = 2 * std::log(determinant_root);
     return distance;
   }
 

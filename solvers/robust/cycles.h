@@ -18,9 +18,7 @@ class Cycles {
   virtual double WithOdometry(int loop) const = 0;
   // Two loops that join the same two runs, and the odometry between their lower and between their
   // higher ends. Where those two stretches overlap, their shared noise is counted as shared.
-  // If asked, it also gives the log determinant of the cycle's covariance, and then returns
-  // infinity rather than throw when that is too ill-conditioned.
-  virtual double WithEachOther(int loop, int other, double* log_determinant = nullptr) const = 0;
+  virtual double WithEachOther(int loop, int other) const = 0;
 };
 
 }  // namespace pgo
