@@ -44,9 +44,8 @@ class Climber {
       misses = Round(moves, rescaling) ? 0 : misses + 1;
       // Noise that fits no class is never done with, and what is left to gain is then not the
       // map's.
-      if (round >= kPatientSteps && misses == 0 &&
-          gained_ - before < kLeastProgress * factors_.size())
-        return;
+      const double least = (objective_.IsCheap() ? kLeastProgress : kSmall) * factors_.size();
+      if (round >= kPatientSteps && misses == 0 && gained_ - before < least) return;
     }
   }
 

@@ -48,6 +48,9 @@ inline constexpr int kPatientSteps = 10;
 // The search ends after this many lost challenges in a row: the work over the size of the graph's
 // residual, within the bounds.
 inline constexpr int kChallengeWork = 50'000, kFewestChallenges = 2, kMostChallenges = 8;
+// In steps times the size of the residual: a search that has done more leaves out its further
+// starts.
+inline constexpr double kSearchWork = 6e6;
 
 // The parts that an ablation can take out.
 struct Features {

@@ -14,6 +14,10 @@ class Objective {
   const Factors& factors() const { return factors_; }
   const Sites& sites() const { return sites_; }
   int steps() const { return laplace_->steps(); }
+  // Whether the fits so far have taken so little work that every further stage can be afforded.
+  bool IsCheap() const {
+    return 1.0 * steps() * factors_.size() * Dof(factors_.graph().group) < kSearchWork;
+  }
 
   // Fits the map to the levels and scales, and checks it. With no poses, or if they lead nowhere
   // and it is `patient`, it starts from the kept factors alone.

@@ -19,8 +19,11 @@ class Searcher {
     const Explanation alone = OdometryAlone(objective_);
     const bool has_bridges = CountKept(factors_.loops(), alone.levels) > 0;
     if (!whole.empty() && !IsCrumpled(factors_, whole)) FromWhole(whole, alone);
-    if (best().explanation.levels.empty() || HasGivenWay(best()) || has_bridges)
+    if (best().explanation.levels.empty() ||
+        (objective_.IsCheap() && (has_bridges || HasGivenWay(best())))) {
       FromOdometry(alone);
+    }
+    first_steps_ = objective_.steps();
     if (factors_.features().challenges) {
       ChallengeInflation();
       ChallengePriors();
@@ -29,7 +32,7 @@ class Searcher {
           std::clamp(kChallengeWork / (1 + factors_.size() * Dof(factors_.graph().group)),
                      kFewestChallenges, kMostChallenges);
       std::set<int> tried;
-      for (int lost = 0; lost < losses;) {
+      for (int lost = 0; lost < losses && MayGoOn();) {
         const std::vector<Change> changes = NextChallenge(objective_, best(), &tried);
         if (changes.empty()) break;
         lost = Challenge(changes) ? 0 : lost + 1;
@@ -43,6 +46,12 @@ class Searcher {
   }
 
  private:
+  // On a large graph, the challenges get the steps of a few fits, and more if the starts took long.
+  bool MayGoOn() const {
+    return objective_.IsCheap() ||
+           objective_.steps() < (1 + kBatchShare) * first_steps_ + 3 * kPatientSteps;
+  }
+
   Checked& best() { return found_.best; }
   double Lead(const Checked& other) { return objective_.LogOdds(other, best()); }
 
@@ -94,7 +103,8 @@ class Searcher {
     const auto is_kept = [&](const Site& site) {
       return CountKept(site, best().explanation.levels) > 0;
     };
-    if (std::ranges::count_if(objective_.sites(), is_kept) < kReach || HasGivenWay(best())) {
+    if (objective_.IsCheap() &&
+        (std::ranges::count_if(objective_.sites(), is_kept) < kReach || HasGivenWay(best()))) {
       GrowAt(scale - std::log(VarianceAt(2)), alone);
     }
   }
@@ -218,6 +228,7 @@ class Searcher {
   Objective& objective_;
   const Factors& factors_;
   Finding found_;
+  int first_steps_ = 0;
 };
 
 }  // namespace
