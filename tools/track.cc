@@ -77,7 +77,7 @@ int RunTrackCommand(const Options& options, const Registry& registry) {
                           .tolerance = options.Real("tolerance"),
                           .confidence = options.Real("confidence"),
                           .gate_cost = options.String("gate") == "all",
- .allow_missing = options.Bool("allow_missing")};
+                          .allow_missing = options.Bool("allow_missing")};
   Comparison comparison;
   if (base.run && head.run) {
     const RoundLimits limits = {static_cast<int>(options.Int("rounds")), options.Real("budget"),
@@ -125,7 +125,8 @@ void AddTrackCommand(Commands& commands) {
          .default_value = "all",
          .help = "What can be a regression: everything, or only accuracy and iterations",
          .choices = {"all", "accuracy"}},
-        {"allow_missing", false, "Pass even if HEAD lacks trials or metrics, or a run is unfinished"},
+        {"allow_missing", false,
+         "Pass even if HEAD lacks trials or metrics, or a run is unfinished"},
         {"threshold", rule.threshold, "The least relative rise in time or iterations that counts",
          0, 100},
         {"tolerance", rule.tolerance, "The least relative loss of accuracy that counts", 0, 100},

@@ -131,7 +131,8 @@ TEST_F(TrackCommand, AnUnfinishedRunOnEitherSideHasNoVerdict) {
     EXPECT_THAT(result.out, AllOf(HasSubstr("No verdict"), HasSubstr("29 of its trials")));
   }
   const std::string saved = folder_ / "saved.json";
-  EXPECT_EQ(Track(whole, part, {"--gate", "accuracy", "--allow-missing", "--save", saved}).status, 0);
+  EXPECT_EQ(Track(whole, part, {"--gate", "accuracy", "--allow-missing", "--save", saved}).status,
+            0);
   EXPECT_EQ(Track(saved, whole, {"--gate", "accuracy"}).status, 2);
 }
 

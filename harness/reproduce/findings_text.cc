@@ -99,9 +99,9 @@ std::string FormatJson(const std::vector<Reproduction>& reproductions) {
                                   {"ours", finding.ours},
                                   {"tolerance", finding.rule},
                                   {"holds", finding.holds},
-{"pinned", check.pinned ? check.pinned->value : kUndefined},
-{"trials", finding.trials},
-{"protocol_trials", finding.protocol_trials},
+                                  {"pinned", check.pinned ? check.pinned->value : kUndefined},
+                                  {"trials", finding.trials},
+                                  {"protocol_trials", finding.protocol_trials},
                                   {"verdict", Name(finding.verdict)},
                                   {"note", finding.note}});
       }

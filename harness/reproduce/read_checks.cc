@@ -13,9 +13,10 @@ namespace pgo {
 namespace {
 
 const Strings& CheckKeys() {
-  static const Strings kKeys = {"title",     "source",   "label",     "where",   "value",
-                                "statistic", "baseline", "published", "columns", "tolerance",
-                                "at_least",  "at_most",  "guide",     "checks",  "explanation", "ours", "ours_tolerance"};
+  static const Strings kKeys = {"title",     "source",        "label",     "where",   "value",
+                                "statistic", "baseline",      "published", "columns", "tolerance",
+                                "at_least",  "at_most",       "guide",     "checks",  "explanation",
+                                "ours",      "ours_tolerance"};
   return kKeys;
 }
 

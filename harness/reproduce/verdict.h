@@ -11,9 +11,9 @@
 namespace pgo {
 
 enum class CellVerdict { kOk, kDiffers, kMiss, kPartial, kGuide, kNotRun };
-inline constexpr CellVerdict kVerdicts[] = {CellVerdict::kOk, CellVerdict::kDiffers,
-                                            CellVerdict::kMiss, CellVerdict::kPartial, CellVerdict::kGuide,
-                                            CellVerdict::kNotRun};
+inline constexpr CellVerdict kVerdicts[] = {CellVerdict::kOk,    CellVerdict::kDiffers,
+                                            CellVerdict::kMiss,  CellVerdict::kPartial,
+                                            CellVerdict::kGuide, CellVerdict::kNotRun};
 // "ok", "differs", "MISS", "partial", "guide" or "not run".
 std::string_view Name(CellVerdict verdict);
 
@@ -22,11 +22,11 @@ struct CellFinding {
   CellVerdict verdict = CellVerdict::kNotRun;
   double ours = kUndefined;
   std::string ours_text;
-  std::string rule;  // Such as "±0.002" or ">= 12.5".
+  std::string rule;    // Such as "±0.002" or ">= 12.5".
   bool holds = false;  // Whether our figure meets it, on however few trials.
   int trials = 0;
   int protocol_trials = 0;  // What the cell has in the full protocol.
-  std::string note;  // Why it differs, has no answer or was not run.
+  std::string note;         // Why it differs, has no answer or was not run.
 };
 
 struct Reproduction {

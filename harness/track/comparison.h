@@ -11,10 +11,10 @@
 namespace pgo {
 
 struct TrackRule {
-  double threshold = 0.05;   // A smaller rise in time or iterations is no regression.
-  double tolerance = 0.01;   // The same for accuracy.
-  double confidence = 0.99;  // That all the intervals hold at once.
-  bool gate_cost = true;     // Whether time and memory can be regressions, or are only shown.
+  double threshold = 0.05;     // A smaller rise in time or iterations is no regression.
+  double tolerance = 0.01;     // The same for accuracy.
+  double confidence = 0.99;    // That all the intervals hold at once.
+  bool gate_cost = true;       // Whether time and memory can be regressions, or are only shown.
   bool allow_missing = false;  // Whether a comparison of part of the trials may pass.
 };
 

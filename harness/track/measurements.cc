@@ -179,7 +179,8 @@ std::string FormatMeasurements(const Measurements& measurements) {
       "{{\"format\": \"{}\", \"seeded\": {}, \"machines\": {}, \"caveats\": {}, \"not_run\": {},\n"
       "\"better\": {},\n\"cases\": [\n{}\n]}}\n",
       kMeasurementsFormat, measurements.seeded, nlohmann::json(measurements.machines).dump(),
-      nlohmann::json(measurements.caveats).dump(), measurements.not_run, better.dump(), fmt::join(cases, ",\n"));
+      nlohmann::json(measurements.caveats).dump(), measurements.not_run, better.dump(),
+      fmt::join(cases, ",\n"));
 }
 
 }  // namespace pgo
