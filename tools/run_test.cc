@@ -172,8 +172,12 @@ TEST_F(RunSubcommand, WhatEachReleaseStoredOpensWhole) {
     const test::CommandResult report = test::RunPgobench({"report", copy + "/run"});
     EXPECT_EQ(report.status, 0);
     EXPECT_EQ(report.err, "");
-    for (const char* name : {"run/trials.csv", "run/ate.csv"})
-      EXPECT_EQ(ReadFile(copy + "/" + name), ReadFile(original / name));
+    EXPECT_EQ(ReadFile(copy + "/run/trials.csv"), ReadFile(original / "run/trials.csv"));
+#ifndef __SANITIZE_ADDRESS__
+    // The intervals are computed, and only a build optimized like the release rounds their last
+    // bit as it did.
+    EXPECT_EQ(ReadFile(copy + "/run/ate.csv"), ReadFile(original / "run/ate.csv"));
+#endif
     EXPECT_EQ(test::RunPgobench({"report", copy + "/run", "--map", "7"}).status, 0);
 
     const test::CommandResult track =
